@@ -1,0 +1,11 @@
+/// The whole C++ interface, except cuda.hpp and vulkan.hpp, which adopt a caller's own device.
+#pragma once
+
+#include "ringlet/array.hpp"
+#include "ringlet/device.hpp"
+#include "ringlet/error.hpp"
+#include "ringlet/fft.hpp"
+#include "ringlet/layout.hpp"
+#include "ringlet/plan.hpp"
+#include "ringlet/registration.hpp"
+#include "ringlet/transform.hpp"

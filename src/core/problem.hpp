@@ -1,0 +1,106 @@
+// What to compute: no handles and no tuning. Problems are validated once, where the public
+// specifications become these, so the planners may rely on every invariant stated here.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace ringlet {
+
+// How one real number is stored.
+enum class Scalar : std::uint8_t { u8, u16, u32, f16, bf16, f32, f64 };
+
+constexpr int bytes_of(Scalar scalar) {
+  switch (scalar) {
+    case Scalar::u8:
+      return 1;
+    case Scalar::u16:
+    case Scalar::f16:
+    case Scalar::bf16:
+      return 2;
+    case Scalar::u32:
+    case Scalar::f32:
+      return 4;
+    case Scalar::f64:
+      return 8;
+  }
+  return 0;
+}
+
+enum class Form : std::uint8_t { real, interleaved, split };
+
+// One array of a problem. Offsets and strides count elements, an interleaved pair being one.
+struct Operand {
+  Scalar scalar = Scalar::f32;
+  Form form = Form::interleaved;
+  std::int64_t offset = 0;  // Large enough that no element lies before the argument's start.
+  int argument = 0;         // Its place among the arguments. Split imaginary parts take the next.
+
+  [[nodiscard]] int element_bytes() const {
+    return bytes_of(scalar) * (form == Form::interleaved ? 2 : 1);
+  }
+};
+
+struct Axis {
+  // The transform's length n. The complex side of a real transform's last axis has n/2 + 1 entries.
+  std::int64_t length = 1;
+  // How many entries the input holds, from 1 to all. The rest are zeros that must not be read.
+  // On a batch axis it equals `length`.
+  std::int64_t input_length = 1;
+  std::int64_t input_stride = 0;
+  std::int64_t output_stride = 0;
+};
+
+// Cosine and sine transforms are SciPy's unscaled forward ones; an inverse is its partner type.
+enum class TransformKind : std::uint8_t {
+  forward,   // Σ x·exp(−2πi·jk/n). The input may be real.
+  backward,  // Σ x·exp(+2πi·jk/n). The input may be real.
+  real_to_complex,
+  complex_to_real,
+  cosine,
+  sine,
+};
+
+struct TransformProblem {
+  TransformKind kind = TransformKind::forward;
+  int type = 0;                    // Cosine and sine: 1 to 4.
+  bool orthogonalize = false;      // Cosine and sine: SciPy's √2 on the end points, on each axis.
+  Scalar precision = Scalar::f32;  // Of the arithmetic: f32 or f64.
+  Operand input;                   // f16, bf16, f32 or f64, and no wider than `precision`.
+  Operand output;                  // Likewise. No two of its elements share a place.
+  // At least one, and any may have length 1. Real transforms halve the last. Otherwise their order
+  // has no meaning.
+  std::vector<Axis> axes;
+  // Each longer than 1, merged where strides allow, the largest output stride first. An empty job
+  // never reaches a planner.
+  std::vector<Axis> batch;
+  double scale = 1;
+
+  // In place, both sides have one scalar type and agree, in bytes, on the offset and on every
+  // stride but a real transform's last, which is 1 on both. Rows then never overlap each other.
+  // Out of place, no element of the output shares a place with one of the input.
+  [[nodiscard]] bool in_place() const { return input.argument == output.argument; }
+};
+
+// A stack of images. Strides count pixels; `pair_stride` is 0 for one reference that serves all.
+struct ImageStack {
+  Scalar scalar = Scalar::f32;  // u8, u16, f32 or f64. Arithmetic is always f32.
+  std::int64_t offset = 0;
+  std::int64_t pair_stride = 0;
+  std::int64_t row_stride = 0;
+  std::int64_t column_stride = 1;
+};
+
+// The arguments are the reference, the moved images and the results.
+struct RegistrationProblem {
+  static constexpr int result_floats = 4;  // dy, dx, confidence, reliable
+
+  std::int64_t pairs = 1;  // These three are at least 1.
+  std::int64_t rows = 1;
+  std::int64_t columns = 1;
+  ImageStack reference;
+  ImageStack moved;
+  bool subpixel = true;
+};
+
+}  // namespace ringlet

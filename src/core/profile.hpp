@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ringlet {
+
+enum class CodeFormat : std::uint8_t { ptx, spirv };
+
+// What a GPU can do. Planners and kernels ask for a capability, never for a vendor. The defaults
+// are what every Vulkan 1.1 phone guarantees.
+struct DeviceProfile {
+  CodeFormat format = CodeFormat::spirv;
+
+  int max_threads = 128;         // In one workgroup.
+  int max_shared_bytes = 16384;  // For one workgroup.
+  std::int64_t max_groups = 65535;
+  int max_buffers = 4;
+  // The widest range that one binding may span, after the back end's room to align its start.
+  std::int64_t max_binding_bytes = (std::int64_t{1} << 27) - 256;
+  bool float64 = false;
+  bool int64 = false;
+  // Aligned runs of this many threads may use `shuffle_xor`, in workgroups that are a multiple of
+  // it. 1 where the device has no shuffles, or might run another width than it reports.
+  int shuffle_width = 1;
+
+  // The rest guides the cost model only. A compute unit is what NVIDIA calls a multiprocessor.
+  int subgroup_size = 32;
+  int compute_units = 4;
+  int registers_per_unit = 16384;  // Of 32 bits.
+  int shared_bytes_per_unit = 32768;
+  int threads_per_unit = 512;
+
+  friend bool operator==(const DeviceProfile&, const DeviceProfile&) = default;
+};
+
+// "android-baseline", "webgpu-default", and an H100 as "hopper-cuda" and "hopper-vulkan".
+std::vector<std::string> profile_names();
+// Refuses an unknown name, listing the known ones.
+DeviceProfile named_profile(std::string_view name);
+// `device` with no limit above that of `limits`.
+DeviceProfile narrowed(const DeviceProfile& device, const DeviceProfile& limits);
+
+}  // namespace ringlet

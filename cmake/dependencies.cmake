@@ -1,2 +1,89 @@
+# Each library comes from the system, else from a pinned upstream release. To supply a source tree
+# by hand, set FETCHCONTENT_SOURCE_DIR_<NAME>, such as FETCHCONTENT_SOURCE_DIR_HIGHWAY.
+include(FetchContent)
+if(POLICY CMP0135)
+  cmake_policy(SET CMP0135 NEW)
+endif()
+# Lets the plain variables set below override a downloaded project's options.
+set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+
+# Sets <name>_SOURCE_DIR and <name>_BINARY_DIR. The project's own build is left out.
+function(ringlet_download name repository tag)
+  message(STATUS "${name} is not installed: using ${repository} ${tag}")
+  FetchContent_Declare(${name}
+    URL https://github.com/${repository}/archive/refs/tags/${tag}.tar.gz
+    SOURCE_SUBDIR no-build)
+  FetchContent_MakeAvailable(${name})
+  set(${name}_SOURCE_DIR ${${name}_SOURCE_DIR} PARENT_SCOPE)
+  set(${name}_BINARY_DIR ${${name}_BINARY_DIR} PARENT_SCOPE)
+endfunction()
+
+macro(ringlet_download_and_build name repository tag)
+  ringlet_download(${name} ${repository} ${tag})
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  add_subdirectory(${${name}_SOURCE_DIR} ${${name}_BINARY_DIR} EXCLUDE_FROM_ALL)
+endmacro()
+
+# Defines `target` for a library that is only headers.
+function(ringlet_find_headers target name header repository tag)
+  find_path(${name}_INCLUDE_DIR ${header} HINTS $ENV{VULKAN_SDK}/include)
+  if(NOT ${name}_INCLUDE_DIR)
+    ringlet_download(${name} ${repository} ${tag})
+    set(${name}_INCLUDE_DIR ${${name}_SOURCE_DIR}/include)
+  endif()
+  if(NOT TARGET ${target})
+    add_library(${target} INTERFACE IMPORTED)
+    target_include_directories(${target} INTERFACE ${${name}_INCLUDE_DIR})
+  endif()
+endfunction()
+
+function(ringlet_find_highway)
+  find_package(hwy 1.0.3 QUIET)
+  if(NOT TARGET hwy::hwy)
+    set(HWY_ENABLE_EXAMPLES OFF)
+    set(HWY_ENABLE_INSTALL OFF)
+    set(HWY_ENABLE_TESTS OFF)
+    set(BUILD_TESTING OFF)
+    ringlet_download_and_build(highway google/highway 1.0.3)
+    add_library(hwy::hwy ALIAS hwy)
+  endif()
+endfunction()
+
+function(ringlet_find_png)
+  find_package(PNG QUIET)
+  if(NOT TARGET PNG::PNG)
+    set(PNG_SHARED OFF)
+    set(PNG_TESTS OFF)
+    set(SKIP_INSTALL_ALL ON)
+    ringlet_download_and_build(libpng pnggroup/libpng v1.6.50)
+    target_include_directories(png_static SYSTEM INTERFACE
+      $<BUILD_INTERFACE:${libpng_SOURCE_DIR}> $<BUILD_INTERFACE:${libpng_BINARY_DIR}>)
+    add_library(PNG::PNG ALIAS png_static)
+  endif()
+endfunction()
+
+function(ringlet_find_googletest)
+  find_package(GTest QUIET)
+  if(NOT TARGET GTest::gtest)
+    set(INSTALL_GTEST OFF)
+    ringlet_download_and_build(googletest google/googletest release-1.12.1)
+  endif()
+endfunction()
+
+# The library needs only these.
 find_package(Threads REQUIRED)
-find_package(hwy REQUIRED)
+ringlet_find_highway()
+ringlet_find_headers(Vulkan::Headers vulkan_headers vulkan/vulkan_core.h
+  KhronosGroup/Vulkan-Headers v1.3.239)
+ringlet_find_headers(SPIRV-Headers::SPIRV-Headers spirv_headers spirv/unified1/spirv.h
+  KhronosGroup/SPIRV-Headers sdk-1.3.239.0)
+
+if(RINGLET_BUILD_PROGRAM OR RINGLET_BUILD_TESTS OR RINGLET_BUILD_BENCH)
+  ringlet_find_png()
+  ringlet_find_headers(CLI11::CLI11 cli11 CLI/CLI.hpp CLIUtils/CLI11 v2.1.2)
+  ringlet_find_headers(nlohmann_json::nlohmann_json nlohmann_json nlohmann/json.hpp
+    nlohmann/json v3.11.2)
+endif()
+if(RINGLET_BUILD_TESTS)
+  ringlet_find_googletest()
+endif()

@@ -1,13 +1,13 @@
-find_package(GTest REQUIRED)
-find_package(PNG REQUIRED)
-
 # Helpers that the test programs share. Tests may see the library's inner headers.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(ringlet_test_support STATIC ${support_sources})
 target_include_directories(ringlet_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(ringlet_test_support PUBLIC RINGLET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(ringlet_test_support PUBLIC ringlet GTest::gtest PNG::PNG hwy::hwy)
+target_link_libraries(ringlet_test_support PUBLIC
+  ringlet ringlet_conformance GTest::gtest PNG::PNG hwy::hwy nlohmann_json::nlohmann_json
+  Vulkan::Headers SPIRV-Headers::SPIRV-Headers ${CMAKE_DL_LIBS})
 ringlet_set_warnings(ringlet_test_support)
+ringlet_limit_optimization(ringlet_test_support 2)
 
 # One program for each folder that holds *_test.cpp files.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
@@ -18,5 +18,6 @@ foreach(folder IN LISTS folders)
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE ringlet_test_support GTest::gtest_main)
   ringlet_set_warnings(test_${folder})
+  ringlet_limit_optimization(test_${folder} 1)
   add_test(NAME ${folder} COMMAND test_${folder})
 endforeach()

@@ -1,0 +1,265 @@
+#include "conformance/reference.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <utility>
+
+#include "ringlet/error.hpp"
+
+namespace ringlet::conformance {
+namespace {
+
+template <class Real>
+using Line = std::vector<std::complex<Real>>;
+
+// exp(−2πi·k/n)
+template <class Real>
+std::complex<Real> root(std::int64_t k, std::int64_t n) {
+  const Real turns = static_cast<Real>(k % n) / static_cast<Real>(n);
+  return std::polar<Real>(1, -2 * std::numbers::pi_v<Real> * (turns - std::round(turns)));
+}
+
+template <class Real>
+void conjugate(Line<Real>& line) {
+  for (auto& value : line) value = std::conj(value);
+}
+
+// The forward transform of one length: radix 2 for a power of two, else a convolution with a chirp,
+// since jk = (j² + k² − (k − j)²) / 2.
+template <class Real>
+class Fourier {
+ public:
+  explicit Fourier(std::size_t length)
+      : size_(std::has_single_bit(length) ? length : std::bit_ceil(2 * length - 1)) {
+    for (std::size_t k = 0; k < size_ / 2; ++k) roots_.push_back(root<Real>(k, size_));
+    if (size_ == length) return;
+    filter_.resize(size_);
+    for (std::size_t k = 0; k < length; ++k) {
+      chirp_.push_back(root<Real>(k * k, 2 * length));
+      filter_[k] = filter_[(size_ - k) % size_] = std::conj(chirp_[k]) / static_cast<Real>(size_);
+    }
+    to_reversed_spectrum(filter_.data(), size_);
+  }
+
+  void operator()(Line<Real>& line) const {
+    if (chirp_.empty()) {
+      to_reversed_spectrum(line.data(), size_);
+      reverse_bits(line);
+      return;
+    }
+    for (std::size_t k = 0; k < chirp_.size(); ++k) line[k] *= chirp_[k];
+    line.resize(size_);
+    to_reversed_spectrum(line.data(), size_);
+    for (std::size_t k = 0; k < size_; ++k) line[k] *= filter_[k];
+    from_reversed_spectrum(line.data(), size_);
+    line.resize(chirp_.size());
+    for (std::size_t k = 0; k < chirp_.size(); ++k) line[k] *= chirp_[k];
+  }
+
+ private:
+  void to_reversed_spectrum(std::complex<Real>* values, std::size_t count) const {
+    if (count == 1) return;
+    const std::size_t half = count / 2;
+    const std::size_t step = size_ / count;
+    for (std::size_t k = 0; k < half; ++k) {
+      const std::complex<Real> difference = values[k] - values[half + k];
+      values[k] += values[half + k];
+      values[half + k] = difference * roots_[k * step];
+    }
+    to_reversed_spectrum(values, half);
+    to_reversed_spectrum(values + half, half);
+  }
+
+  // Undoes `to_reversed_spectrum`, but for a factor of `count`.
+  void from_reversed_spectrum(std::complex<Real>* values, std::size_t count) const {
+    if (count == 1) return;
+    const std::size_t half = count / 2;
+    const std::size_t step = size_ / count;
+    from_reversed_spectrum(values, half);
+    from_reversed_spectrum(values + half, half);
+    for (std::size_t k = 0; k < half; ++k) {
+      const std::complex<Real> turned = values[half + k] * std::conj(roots_[k * step]);
+      values[half + k] = values[k] - turned;
+      values[k] += turned;
+    }
+  }
+
+  void reverse_bits(Line<Real>& line) const {
+    std::size_t reversed = 0;
+    for (std::size_t k = 1; k < size_; ++k) {
+      std::size_t bit = size_ / 2;
+      for (; (reversed & bit) != 0; bit /= 2) reversed ^= bit;
+      reversed |= bit;
+      if (k < reversed) std::swap(line[k], line[reversed]);
+    }
+  }
+
+  std::size_t size_;
+  Line<Real> roots_;
+  Line<Real> chirp_;
+  Line<Real> filter_;
+};
+
+bool is_inverse(Transform kind) {
+  return kind == Transform::ifft || kind == Transform::irfft || kind == Transform::idct ||
+         kind == Transform::idst;
+}
+
+bool is_sine(Transform kind) { return kind == Transform::dst || kind == Transform::idst; }
+
+// The unscaled transform along one axis. A line comes in padded to the transform's length.
+template <class Real>
+class AxisTransform {
+ public:
+  AxisTransform(const TransformSpec& spec, std::int64_t length, bool last)
+      : kind_(spec.kind),
+        hermitian_(last && spec.kind == Transform::irfft),
+        period_(period_of(spec, length)),
+        fourier_(period_) {
+    if (is_trigonometric(kind_)) prepare_twiddles(spec, length);
+  }
+
+  void operator()(Line<Real>& line) const {
+    if (is_trigonometric(kind_)) return trigonometric(line);
+    if (hermitian_) {
+      for (std::size_t k = 1; 2 * k < period_; ++k) line[period_ - k] = std::conj(line[k]);
+    }
+    if (is_inverse(kind_)) conjugate(line);
+    fourier_(line);
+    if (is_inverse(kind_)) conjugate(line);
+    if (hermitian_) {
+      for (auto& value : line) value.imag(0);
+    }
+  }
+
+ private:
+  // Every type is y[k] = 2·Σ x[j]·cos or sin(2π(j + a/2)(k + b/2) / period), but for its end
+  // points.
+  void prepare_twiddles(const TransformSpec& spec, std::int64_t length) {
+    int type = spec.type.value_or(2);
+    if (is_inverse(kind_) && (type == 2 || type == 3)) type = 5 - type;
+    const int whole = is_sine(kind_) ? 2 : 0;
+    const int a = type % 2 == 0 ? 1 : whole;
+    const int b = type > 2 ? 1 : whole;
+    const auto period = static_cast<std::int64_t>(period_);
+    // Turning by i brings the sine into the real part.
+    const std::complex<Real> factor = is_sine(kind_) ? std::complex<Real>(0, 2) : 2;
+    for (std::int64_t k = 0; k < length; ++k) {
+      before_.push_back(root<Real>(k * b, 2 * period));
+      after_.push_back(factor * root<Real>(a * (2 * k + b), 4 * period));
+    }
+    // A point on a line of symmetry appears once in a period, and the others twice.
+    const bool orthogonal = spec.orthogonalize.value_or(spec.norm == Norm::ortho);
+    const Real root_half = std::sqrt(Real{0.5});
+    for (const std::int64_t k : {std::int64_t{0}, length - 1}) {
+      if ((2 * k + a) % period == 0) before_[k] *= orthogonal ? root_half : Real{0.5};
+      if ((2 * k + b) % period == 0 && orthogonal) after_[k] *= root_half;
+      if (length == 1) break;
+    }
+  }
+
+  void trigonometric(Line<Real>& line) const {
+    for (std::size_t j = 0; j < before_.size(); ++j) line[j] *= before_[j];
+    line.resize(period_);
+    fourier_(line);
+    for (std::size_t k = 0; k < after_.size(); ++k) line[k] = (line[k] * after_[k]).real();
+  }
+
+  Transform kind_;
+  bool hermitian_;
+  std::size_t period_;
+  Fourier<Real> fourier_;
+  Line<Real> before_;
+  Line<Real> after_;
+};
+
+long double scale_of(const TransformSpec& spec, std::int64_t length) {
+  const auto period = static_cast<long double>(period_of(spec, length));
+  if (spec.norm == Norm::ortho) return 1 / std::sqrt(period);
+  return is_inverse(spec.kind) == (spec.norm == Norm::backward) ? 1 / period : 1;
+}
+
+template <class Real>
+Values transform_axes(const TransformSpec& spec, Values values) {
+  const Geometry geometry = geometry_of(spec);
+  Shape shape = geometry.read_shape;
+  const std::size_t count = geometry.axes.size();
+  for (std::size_t step = 0; step < count; ++step) {
+    // The real axis goes first on the way to a spectrum and last on the way back.
+    const std::size_t index = spec.kind == Transform::rfft ? count - 1 - step : step;
+    const int axis = geometry.axes[index];
+    const std::int64_t length = geometry.lengths[index];
+    const AxisTransform<Real> transform(spec, length, index == count - 1);
+    const long double scale = scale_of(spec, length);
+    const std::int64_t inner = product({shape.begin() + axis + 1, shape.end()});
+    const std::int64_t from = shape[axis];
+    const std::int64_t to = shape[axis] = geometry.output_shape[axis];
+    Values result(product(shape));
+    Line<Real> line;
+    for (std::int64_t number = 0; number < std::ssize(result) / to; ++number) {
+      const Value* source = values.data() + number / inner * inner * from + number % inner;
+      Value* target = result.data() + number / inner * inner * to + number % inner;
+      line.assign(length, {});
+      for (std::int64_t j = 0; j < from; ++j) line[j] = std::complex<Real>(source[j * inner]);
+      transform(line);
+      for (std::int64_t k = 0; k < to; ++k) target[k * inner] = Value(line[k]) * scale;
+    }
+    values = std::move(result);
+  }
+  return values;
+}
+
+}  // namespace
+
+Geometry geometry_of(const TransformSpec& spec) {
+  const Shape& shape = spec.input.shape;
+  const int rank = static_cast<int>(shape.size());
+  Geometry geometry{spec.axes, spec.lengths, shape, shape, shape};
+  if (spec.axes.empty()) {
+    const int count = spec.lengths.empty() ? rank : static_cast<int>(spec.lengths.size());
+    for (int axis = rank - count; axis < rank; ++axis) geometry.axes.push_back(axis);
+  }
+  for (std::size_t index = 0; index < geometry.axes.size(); ++index) {
+    const int axis = geometry.axes[index] = (geometry.axes[index] + rank) % rank;
+    const bool last = index + 1 == geometry.axes.size();
+    const bool half_input = last && spec.kind == Transform::irfft;
+    const bool half_output = last && spec.kind == Transform::rfft;
+    if (spec.lengths.empty()) {
+      geometry.lengths.push_back(half_input ? 2 * (shape[axis] - 1) : shape[axis]);
+    }
+    const std::int64_t length = geometry.lengths[index];
+    geometry.padded_shape[axis] = half_input ? length / 2 + 1 : length;
+    geometry.read_shape[axis] = std::min(shape[axis], geometry.padded_shape[axis]);
+    geometry.output_shape[axis] = half_output ? length / 2 + 1 : length;
+  }
+  return geometry;
+}
+
+bool is_trigonometric(Transform kind) {
+  return kind == Transform::dct || kind == Transform::idct || is_sine(kind);
+}
+
+bool needs_float64(const TransformSpec& spec) {
+  return part_type(spec.input.dtype) == DType::float64 ||
+         (spec.output && part_type(spec.output->dtype) == DType::float64);
+}
+
+std::int64_t period_of(const TransformSpec& spec, std::int64_t length) {
+  if (!is_trigonometric(spec.kind)) return length;
+  if (spec.type != 1) return 2 * length;
+  return 2 * (is_sine(spec.kind) ? length + 1 : length - 1);
+}
+
+Values reference_transform(const TransformSpec& spec, Values values) {
+  if (!needs_float64(spec)) return transform_axes<double>(spec, std::move(values));
+  if (std::numeric_limits<long double>::digits < 64) {
+    throw Error(ErrorCode::unsupported,
+                "this platform's long double is too narrow to judge a float64 transform");
+  }
+  return transform_axes<long double>(spec, std::move(values));
+}
+
+}  // namespace ringlet::conformance

@@ -1,0 +1,63 @@
+#include "support/devices.hpp"
+
+#include <dlfcn.h>
+
+#include <cstdlib>
+
+#include "support/environment.hpp"
+
+namespace ringlet::testing {
+namespace {
+
+bool enable_validation() noexcept {
+  if (dlopen("libVkLayer_khronos_validation.so", RTLD_LAZY) == nullptr) return false;
+  setenv("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation", 1);
+  setenv("VK_LAYER_SETTINGS_PATH", RINGLET_SOURCE_DIR "/tests/support/vk_layer_settings.txt", 1);
+  return true;
+}
+
+// Before `main`, so that no Vulkan instance escapes it.
+const bool validation_enabled = enable_validation();
+
+}  // namespace
+
+std::optional<std::string> TestDevice::id() const {
+  if (backend == Backend::cpu) return "cpu";
+  static const std::vector<DeviceInfo> present = list_devices();
+  for (const DeviceInfo& info : present) {
+    if (info.backend == backend && info.software == software) return info.id;
+  }
+  return std::nullopt;
+}
+
+std::vector<TestDevice> test_devices() {
+  std::vector<TestDevice> devices = gpu_test_devices();
+  devices.insert(devices.begin(), {"cpu", Backend::cpu});
+  return devices;
+}
+
+std::vector<TestDevice> gpu_test_devices() {
+  return {{"lavapipe", Backend::vulkan, true},
+          {"lavapipe_android", Backend::vulkan, true, "android-baseline"},
+          {"cuda", Backend::cuda},
+          {"vulkan", Backend::vulkan}};
+}
+
+bool has_validation_layer() { return validation_enabled; }
+
+void DeviceTest::SetUp() {
+  const TestDevice& kind = GetParam();
+  if (kind.software && under_ci()) {
+    ASSERT_TRUE(kind.id()) << "no software Vulkan driver: install mesa-vulkan-drivers";
+    ASSERT_TRUE(has_validation_layer()) << "install vulkan-validationlayers";
+  }
+  if (!kind.id()) GTEST_SKIP() << "this machine has no " << kind << " device";
+  device_ = open();
+}
+
+Device DeviceTest::open(DeviceOptions options) {
+  if (options.profile.empty()) options.profile = GetParam().profile;
+  return {GetParam().id().value(), options};
+}
+
+}  // namespace ringlet::testing

@@ -1,0 +1,242 @@
+#include "emit/ptx.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/error.hpp"
+#include "emit/ptx_memory.hpp"
+#include "ir/analysis.hpp"
+#include "ir/operations.hpp"
+
+namespace ringlet::emit {
+namespace {
+
+using ir::Id;
+using ir::Op;
+using ir::Type;
+
+// The first version with `shfl.sync`. A driver takes any version up to its own.
+constexpr std::string_view module_header = ".version 6.0\n.target sm_50\n.address_size 64\n\n";
+
+// An operation's instruction for each kind of operand, without the type.
+struct Translation {
+  Op op;
+  const char* floats;
+  const char* integers = nullptr;
+  bool untyped = false;  // It takes .b32, not .u32.
+};
+
+// With no rounding mode on a sum or a product, the assembler may fuse the two.
+constexpr auto translations = std::to_array<Translation>({
+    {Op::add, "add", "add"},
+    {Op::subtract, "sub", "sub"},
+    {Op::multiply, "mul", "mul.lo"},
+    {Op::divide, "div.rn", "div"},
+    {Op::minimum, "min", "min"},
+    {Op::maximum, "max", "max"},
+    {Op::negate, "neg"},
+    {Op::absolute, "abs"},
+    {Op::multiply_add, "fma.rn"},
+    {Op::square_root, "sqrt.approx.ftz"},
+    {Op::reciprocal_root, "rsqrt.approx.ftz"},
+    {Op::exp2, "ex2.approx.ftz"},
+    {Op::log2, "lg2.approx.ftz"},
+    {Op::remainder, nullptr, "rem"},
+    {Op::shift_left, nullptr, "shl", true},
+    {Op::shift_right, nullptr, "shr"},
+    {Op::bit_and, nullptr, "and", true},
+    {Op::bit_or, nullptr, "or", true},
+    {Op::bit_xor, nullptr, "xor", true},
+    {Op::bit_not, nullptr, "not", true},
+    {Op::equal, "setp.eq", "setp.eq"},
+    {Op::not_equal, "setp.neu", "setp.ne"},
+    {Op::less, "setp.lt", "setp.lt"},
+    {Op::less_equal, "setp.le", "setp.le"},
+});
+
+std::string conversion(Type from, Type to) {
+  const bool exact = ir::is_floating(from) ? to == Type::f64 : ir::is_integer(to);
+  const char* rounding = exact ? "" : ir::is_floating(to) ? ".rn" : ".rzi";
+  return "cvt" + (rounding + ptx_type(to)) + ptx_type(from);
+}
+
+// `from` is the first operand's type, and `to` the result's.
+std::string opcode(Op op, Type from, Type to) {
+  if (op == Op::convert) return conversion(from, to);
+  if (op == Op::bitcast) return "mov.b32";
+  if (op == Op::floor) return "cvt.rmi" + ptx_type(to) + ptx_type(from);
+  if (op == Op::divide && from == Type::f32) return "div.full.f32";
+  const auto* row = std::find_if(translations.begin(), translations.end(),
+                                 [&](const Translation& entry) { return entry.op == op; });
+  ensure(row != translations.end(), "every operation to have a PTX form");
+  std::string suffix = ptx_type(from);
+  if (row->untyped && ir::is_integer(from)) suffix[1] = 'b';
+  return (ir::is_floating(from) ? row->floats : row->integers) + suffix;
+}
+
+class Emitter {
+ public:
+  explicit Emitter(const ir::Kernel& kernel)
+      : kernel_(kernel),
+        uniform_(ir::uniform_control(kernel)),
+        memory_(writer_, kernel),
+        names_(kernel.code.size()) {}
+
+  std::string run() {
+    for (const Type type : kernel_.locals) locals_.push_back(writer_.new_register(type));
+    // A constant outlives its branch, so those that need a register come first.
+    for (id_ = 0; id_ < kernel_.code.size(); ++id_) {
+      if (current().op == Op::constant) names_[id_] = {emit_constant()};
+    }
+    for (id_ = 0; id_ < kernel_.code.size(); ++id_) {
+      if (current().type == Type::none) {
+        emit_effect();
+      } else if (current().op == Op::load) {
+        names_[id_] = memory_.load(current(), operand(0));
+      } else if (current().op != Op::constant) {
+        names_[id_] = {emit_value()};
+      }
+    }
+    return heading() + "{\n" + writer_.text() + "  ret;\n}\n";
+  }
+
+ private:
+  // An `if` or a loop that is still open.
+  struct Construct {
+    std::string end;
+    std::string start;
+  };
+
+  [[nodiscard]] const ir::Instruction& current() const { return kernel_.code[id_]; }
+  // Empty if there is none.
+  [[nodiscard]] std::string operand(int i) const {
+    const Id source = current().operands[i];
+    return source == ir::no_id ? "" : names_[source][0];
+  }
+
+  [[nodiscard]] std::string heading() const {
+    std::vector<Type> types(ir::bound_buffers(kernel_), Type::u64);
+    for (const ir::Parameter& parameter : kernel_.parameters) types.push_back(parameter.type);
+    std::string text(module_header);
+    if (ir::shared_bytes(kernel_) > 0) {
+      text += concat(".extern .shared .align 16 .b8 ", ptx_shared_symbol, "[];\n\n");
+    }
+    text += ".visible .entry " + kernel_.name + "(";
+    for (std::size_t i = 0; i < types.size(); ++i) {
+      text += concat(i == 0 ? "" : ",", "\n  .param ", ptx_type(types[i]), " ", ptx_parameter(i));
+    }
+    return text + concat("\n)\n.maxntid ", kernel_.threads, ", 1, 1\n.minnctapersm ",
+                         kernel_.resident_groups, "\n");
+  }
+
+  std::string emit_constant() {
+    if (current().type != Type::boolean) return ptx_literal(current().type, current().immediate);
+    return writer_.compute(Type::boolean, "mov.pred", {current().immediate != 0 ? "-1" : "0"});
+  }
+
+  std::string emit_value() {
+    const ir::Instruction& instruction = current();
+    const Type type = instruction.type;
+    switch (instruction.op) {
+      case Op::parameter: {
+        const std::string name = ptx_parameter(ir::bound_buffers(kernel_) + instruction.target);
+        return writer_.compute(type, "ld.param" + ptx_type(type), {"[" + name + "]"});
+      }
+      case Op::thread_index:
+        return writer_.compute(type, "mov.u32", {"%tid.x"});
+      case Op::group_index:
+        return writer_.compute(type, "mov.u32", {"%ctaid.x"});
+      case Op::lane:
+        return names_[instruction.operands[0]][instruction.immediate];
+      case Op::read_local:
+        return writer_.compute(type, "mov" + ptx_type(type), {locals_[instruction.target]});
+      case Op::select:
+        return emit_select();
+      case Op::shuffle_xor:
+        return writer_.compute(type, "shfl.sync.bfly.b32",
+                               {operand(0), std::to_string(instruction.immediate), "31", "-1"});
+      default:
+        return writer_.compute(
+            type, opcode(instruction.op, kernel_.code[instruction.operands[0]].type, type),
+            {operand(0), operand(1), operand(2)});
+    }
+  }
+
+  std::string emit_select() {
+    const Type type = current().type;
+    if (type != Type::boolean) {
+      return writer_.compute(type, "selp" + ptx_type(type), {operand(1), operand(2), operand(0)});
+    }
+    std::string result = writer_.compute(type, "mov.pred", {operand(2)});
+    writer_.add("@" + operand(0) + " mov.pred", result, {operand(1)});
+    return result;
+  }
+
+  void emit_effect() {
+    switch (current().op) {
+      case Op::store:
+        return emit_store();
+      case Op::write_local:
+        return writer_.add("mov" + ptx_type(kernel_.locals[current().target]),
+                           locals_[current().target], {operand(0)});
+      case Op::barrier:
+        return writer_.add("bar.sync", "0");  // It orders global memory too.
+      case Op::begin_if:
+        open({writer_.new_label()});
+        return branch("@!" + operand(0) + " ", open_.back().end);
+      case Op::begin_else: {
+        const std::string end = writer_.new_label();
+        branch("", end);
+        close();
+        return open({end});
+      }
+      case Op::end_if:
+        return close();
+      case Op::begin_loop:
+        open({writer_.new_label(), writer_.new_label()});
+        return writer_.place(open_.back().start);
+      case Op::break_if:
+        return branch("@" + operand(0) + " ", open_.back().end);
+      default:
+        ensure(current().op == Op::end_loop, "every effect to have a PTX form");
+        branch("", open_.back().start);
+        return close();
+    }
+  }
+
+  void emit_store() {
+    std::vector<std::string> lanes(kernel_.buffers[current().target].lanes);
+    for (int lane = 0; lane < std::ssize(lanes); ++lane) lanes[lane] = operand(1 + lane);
+    memory_.store(current(), operand(0), std::move(lanes));
+  }
+
+  void branch(const std::string& guard, const std::string& label) {
+    writer_.add(guard + (uniform_[id_] ? "bra.uni" : "bra"), label);
+  }
+
+  void open(Construct construct) {
+    open_.push_back(std::move(construct));
+    memory_.open_scope();
+  }
+
+  void close() {
+    writer_.place(open_.back().end);
+    open_.pop_back();
+    memory_.close_scope();
+  }
+
+  const ir::Kernel& kernel_;
+  std::vector<bool> uniform_;
+  PtxWriter writer_;
+  PtxMemory memory_;
+  std::vector<std::vector<std::string>> names_;  // Each instruction's lanes, as operands.
+  std::vector<std::string> locals_;
+  std::vector<Construct> open_;
+  Id id_ = 0;
+};
+
+}  // namespace
+
+std::string to_ptx(const ir::Kernel& kernel) { return Emitter(kernel).run(); }
+
+}  // namespace ringlet::emit

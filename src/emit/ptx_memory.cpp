@@ -1,0 +1,134 @@
+#include "emit/ptx_memory.hpp"
+
+#include <utility>
+
+#include "ir/analysis.hpp"
+
+namespace ringlet::emit {
+namespace {
+
+using ir::Space;
+using ir::Type;
+
+bool is_narrow(const ir::Buffer& buffer) { return bytes_of(buffer.scalar) < 4; }
+
+// Such as ".global.nc.v2.f32".
+std::string access_suffix(const ir::Buffer& buffer) {
+  std::string suffix = buffer.space == Space::shared      ? ".shared"
+                       : buffer.space == Space::read_only ? ".global.nc"
+                                                          : ".global";
+  if (buffer.lanes > 1) suffix += ".v" + std::to_string(buffer.lanes);
+  if (!is_narrow(buffer)) return suffix + ptx_type(buffer.value_type());
+  return suffix + (buffer.scalar == Scalar::u8 ? ".u8" : ".u16");
+}
+
+std::string as_vector(const std::vector<std::string>& lanes) {
+  if (lanes.size() == 1) return lanes[0];
+  std::string text;
+  for (const std::string& lane : lanes) text += (text.empty() ? "{" : ", ") + lane;
+  return text + "}";
+}
+
+}  // namespace
+
+std::string ptx_parameter(std::size_t index) { return "$parameter" + std::to_string(index); }
+
+PtxMemory::PtxMemory(PtxWriter& writer, const ir::Kernel& kernel)
+    : writer_(writer), kernel_(kernel) {
+  const std::string shared =
+      ir::shared_bytes(kernel) > 0 ? writer.compute(Type::u32, "mov.u32", {ptx_shared_symbol}) : "";
+  std::size_t bound = 0;
+  for (const ir::Buffer& buffer : kernel.buffers) {
+    if (buffer.space == Space::shared) {
+      bases_.push_back(shared);
+      continue;
+    }
+    const std::string pointer =
+        writer.compute(Type::u64, "ld.param.u64", {"[" + ptx_parameter(bound++) + "]"});
+    bases_.push_back(writer.compute(Type::u64, "cvta.to.global.u64", {pointer}));
+  }
+}
+
+std::string PtxMemory::indexed_base(const ir::Instruction& access, const std::string& index) {
+  const std::pair key{access.target, access.operands[0]};
+  for (const Addresses& scope : scopes_) {
+    if (const auto known = scope.find(key); known != scope.end()) return known->second;
+  }
+  const ir::Buffer& buffer = kernel_.buffers[access.target];
+  const std::string bytes = std::to_string(buffer.element_bytes());
+  const std::string& base = bases_[access.target];
+  const bool wide = kernel_.code[access.operands[0]].type == Type::u64;
+  std::string& result = scopes_.back()[key];
+  if (buffer.space == Space::shared) {
+    const std::string low = wide ? writer_.compute(Type::u32, "cvt.u32.u64", {index}) : index;
+    result = writer_.compute(Type::u32, "mad.lo.s32", {low, bytes, base});
+  } else {
+    result = writer_.compute(Type::u64, wide ? "mad.lo.s64" : "mad.wide.s32", {index, bytes, base});
+  }
+  return result;
+}
+
+std::string PtxMemory::address(const ir::Instruction& access, const std::string& index) {
+  const ir::Buffer& buffer = kernel_.buffers[access.target];
+  std::string base = indexed_base(access, index);
+  std::int64_t offset = access.immediate * buffer.element_bytes();
+  if (buffer.space == Space::shared) {
+    offset = static_cast<std::int32_t>(offset + ir::shared_bytes_before(kernel_, access.target));
+  } else if (!std::in_range<std::int32_t>(offset)) {
+    base = writer_.compute(Type::u64, "add.s64", {base, std::to_string(std::exchange(offset, 0))});
+  }
+  return "[" + base + (offset == 0 ? "" : "+" + std::to_string(offset)) + "]";
+}
+
+std::string PtxMemory::widen(const std::string& bits, Scalar scalar) {
+  if (scalar == Scalar::f16) return writer_.compute(Type::f32, "cvt.f32.f16", {bits});
+  if (scalar == Scalar::bf16) return writer_.compute(Type::f32, "mov.b32", {"{0, " + bits + "}"});
+  return writer_.compute(Type::u32, "cvt.u32.u16", {bits});
+}
+
+std::string PtxMemory::narrow(const std::string& value, Scalar scalar) {
+  std::string result = writer_.new_short_register();
+  if (scalar == Scalar::f16) {
+    writer_.add("cvt.rn.f16.f32", result, {value});
+    return result;
+  }
+  // Older cards cannot convert to bf16. Adding just under half a step, and one more to an odd
+  // number, rounds to nearest even; a NaN must not carry into the sign.
+  const auto word = [&](std::string_view opcode, PtxWriter::Operands sources) {
+    return writer_.compute(Type::u32, opcode, sources);
+  };
+  const std::string bits = word("mov.b32", {value});
+  const std::string odd = word("bfe.u32", {bits, "16", "1"});
+  const std::string sum = word("add.u32", {word("add.u32", {bits, "0x7FFF"}), odd});
+  const std::string is_nan = writer_.compute(Type::boolean, "setp.nan.f32", {value, value});
+  const std::string rounded = word("selp.u32", {"0x7FC0", word("shr.u32", {sum, "16"}), is_nan});
+  writer_.add("cvt.u16.u32", result, {rounded});
+  return result;
+}
+
+std::vector<std::string> PtxMemory::load(const ir::Instruction& access, const std::string& index) {
+  const ir::Buffer& buffer = kernel_.buffers[access.target];
+  std::vector<std::string> lanes(buffer.lanes);
+  for (std::string& lane : lanes) {
+    lane = is_narrow(buffer) ? writer_.new_short_register() : writer_.new_register(access.type);
+  }
+  writer_.add("ld" + access_suffix(buffer), as_vector(lanes), {address(access, index)});
+  if (is_narrow(buffer)) {
+    for (std::string& lane : lanes) lane = widen(lane, buffer.scalar);
+  }
+  return lanes;
+}
+
+void PtxMemory::store(const ir::Instruction& access, const std::string& index,
+                      std::vector<std::string> lanes) {
+  const ir::Buffer& buffer = kernel_.buffers[access.target];
+  const Type type = buffer.value_type();
+  for (std::string& lane : lanes) {
+    // A store takes only registers.
+    if (lane[0] != '%') lane = writer_.compute(type, "mov" + ptx_type(type), {lane});
+    if (is_narrow(buffer)) lane = narrow(lane, buffer.scalar);
+  }
+  writer_.add("st" + access_suffix(buffer), address(access, index), {as_vector(lanes)});
+}
+
+}  // namespace ringlet::emit

@@ -1,0 +1,28 @@
+// Passes generated code through the vendors' own checkers. Neither needs a GPU.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ringlet::testing {
+
+bool have_spirv_val();
+bool have_ptxas();
+
+struct ToolReport {
+  bool accepted = false;
+  std::string output;  // All that the tool printed.
+};
+
+struct PtxasReport : ToolReport {
+  int registers = 0;    // Of each thread.
+  int spill_bytes = 0;  // Stored and loaded.
+};
+
+// By Vulkan 1.1's rules.
+ToolReport check_with_spirv_val(const std::vector<std::uint32_t>& words);
+// Assembles a module of one kernel.
+PtxasReport check_with_ptxas(const std::string& ptx, const std::string& architecture = "sm_90");
+
+}  // namespace ringlet::testing

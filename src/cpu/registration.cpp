@@ -1,0 +1,244 @@
+// Registration on the CPU: the loop of math/registration.hpp around two planned transforms.
+#include <algorithm>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/numbers.hpp"
+#include "cpu/job.hpp"
+#include "cpu/registration_loops.hpp"
+#include "cpu/thread_pool.hpp"
+
+namespace ringlet::cpu {
+namespace {
+
+namespace method = math::registration;
+
+constexpr std::int64_t cache_line = 64;
+// Up to this size each thread works on a pair of its own, in memory of its own.
+constexpr std::int64_t most_private_bytes = std::int64_t{4} << 20;
+
+// A rectangle cut into tiles.
+class TileGrid {
+ public:
+  TileGrid(std::int64_t rows, std::int64_t columns)
+      : rows_(rows), columns_(columns), across_(divide_up(columns, PairTile::max_columns)) {}
+
+  [[nodiscard]] std::int64_t size() const { return divide_up(rows_, PairTile::max_rows) * across_; }
+  [[nodiscard]] std::int64_t tile_points() const { return rows_ * columns_ / size(); }
+  PairTile operator[](std::int64_t index) const {
+    const std::int64_t row = index / across_ * PairTile::max_rows;
+    const std::int64_t column = index % across_ * PairTile::max_columns;
+    return {row, column, static_cast<int>(std::min<std::int64_t>(PairTile::max_rows, rows_ - row)),
+            static_cast<int>(std::min<std::int64_t>(PairTile::max_columns, columns_ - column))};
+  }
+
+ private:
+  std::int64_t rows_;
+  std::int64_t columns_;
+  std::int64_t across_;
+};
+
+// Both transforms are in place.
+TransformProblem forward_problem(const method::Frame& frame) {
+  const std::int64_t rows = frame.y.padded;
+  const std::int64_t columns = frame.x.padded;
+  return {.axes = {{rows, rows, columns, columns}, {columns, columns, 1, 1}}};
+}
+
+TransformProblem inverse_problem(const method::Frame& frame) {
+  const std::int64_t rows = frame.y.padded;
+  const std::int64_t bins = frame.x.padded / 2 + 1;
+  return {.kind = TransformKind::complex_to_real,
+          .output = {.form = Form::real},
+          .axes = {{rows, rows, bins, 2 * bins}, {frame.x.padded, bins, 1, 1}}};
+}
+
+// Adds in double and in one order, whichever threads made the parts.
+template <class Sums>
+Sums total(std::span<const TileResult> parts, std::size_t first) {
+  Sums sums{};
+  for (std::size_t index = 0; index < sums.size(); ++index) {
+    double sum = 0;
+    for (const TileResult& part : parts) sum += part[first + index];
+    sums[index] = static_cast<float>(sum);
+  }
+  return sums;
+}
+
+// Among equals, the first in C order.
+TileResult highest(std::span<const TileResult> peaks) {
+  return *std::min_element(peaks.begin(), peaks.end(), [](const auto& a, const auto& b) {
+    return std::tie(b[0], a[1], a[2]) < std::tie(a[0], b[1], b[2]);
+  });
+}
+
+std::byte* aligned(std::byte* memory) {
+  return memory + (-reinterpret_cast<std::uintptr_t>(memory) % cache_line);
+}
+
+std::byte* private_memory(std::size_t bytes) {
+  thread_local std::vector<std::byte> memory;
+  if (memory.size() < bytes) memory = std::vector<std::byte>(bytes);
+  return memory.data();
+}
+
+class RegistrationJob final : public Job {
+ public:
+  RegistrationJob(const RegistrationProblem& problem, const std::shared_ptr<ThreadPool>& pool)
+      : problem_(problem),
+        frame_{method::Extent(problem.rows), method::Extent(problem.columns)},
+        pixels_(problem.rows, problem.columns),
+        padded_(frame_.y.padded, frame_.x.padded),
+        bins_(frame_.y.padded, frame_.x.padded / 2),
+        pool_(pool),
+        forward_(plan(forward_problem(frame_), {pool})),
+        inverse_(plan(inverse_problem(frame_), {pool})) {
+    const auto reserve = [this](std::int64_t bytes) {
+      return std::exchange(work_bytes_, work_bytes_ + round_up(bytes, cache_line));
+    };
+    spectrum_at_ = reserve(sizeof(float) * (2 * points() + 2 * PairState::guard_floats));
+    surface_at_ = reserve(sizeof(float) * (points() + 2 * frame_.y.padded));
+    results_at_ = reserve(sizeof(TileResult) * padded_.size());
+    transform_scratch_at_ = reserve(std::max(forward_->scratch_bytes(), inverse_->scratch_bytes()));
+    reserve(cache_line);  // Room to align the start.
+  }
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override {
+    return work_bytes_ > most_private_bytes ? work_bytes_ : 0;
+  }
+
+  [[nodiscard]] std::string explain() const override {
+    return concat(
+        "registration of ", problem_.pairs, " pair(s) of ", problem_.rows, " x ", problem_.columns,
+        ", padded to ", frame_.y.padded, " x ", frame_.x.padded, ", ",
+        shares_pairs() ? "a pair to a thread" : "one pair at a time", ", in ", work_bytes_,
+        " bytes a pair\n",
+        problem_.subpixel ? concat("each of up to ", method::max_rounds, " rounds") : "one round",
+        ": normalize, window, forward transform, cross-power\n", forward_->explain(),
+        "the first round only: inverse transform, peak search\n", inverse_->explain());
+  }
+
+  void run(std::span<std::byte* const> arguments, std::byte* scratch) const override {
+    const auto run_pairs = [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+      std::byte* work = aligned(scratch_bytes() > 0 ? scratch : private_memory(work_bytes_));
+      for (std::int64_t index = begin; index < end; ++index) {
+        const method::Estimate<float> estimate =
+            find_shift(start_pair(arguments, index, work), work);
+        const std::array row{estimate.shift.y, estimate.shift.x, estimate.confidence,
+                             estimate.reliable};
+        std::copy(row.begin(), row.end(),
+                  reinterpret_cast<float*>(arguments[2]) + index * row.size());
+      }
+    };
+    parallel_for(shares_pairs() ? pool_.get() : nullptr, problem_.pairs, 3 * points(), run_pairs);
+  }
+
+ private:
+  [[nodiscard]] std::int64_t points() const { return frame_.y.padded * frame_.x.padded; }
+  // Otherwise the threads share the work within each pair.
+  [[nodiscard]] bool shares_pairs() const { return scratch_bytes() == 0 && problem_.pairs > 1; }
+
+  PairState start_pair(std::span<std::byte* const> arguments, std::int64_t index,
+                       std::byte* work) const {
+    const auto origin = [index](const ImageStack& images, const std::byte* memory) {
+      return memory + (images.offset + index * images.pair_stride) * bytes_of(images.scalar);
+    };
+    float* spectrum = reinterpret_cast<float*>(work + spectrum_at_) + PairState::guard_floats;
+    std::fill_n(spectrum - PairState::guard_floats, PairState::guard_floats, 0.0F);
+    std::fill_n(spectrum + 2 * points(), PairState::guard_floats, 0.0F);
+    return {frame_,
+            {problem_.reference, problem_.moved},
+            {origin(problem_.reference, arguments[0]), origin(problem_.moved, arguments[1])},
+            spectrum,
+            reinterpret_cast<float*>(work + surface_at_)};
+  }
+
+  // The results last until the next call.
+  std::span<const TileResult> over(const TileGrid& grid, TileLoop loop, const PairState& pair,
+                                   std::byte* work) const {
+    auto* results = reinterpret_cast<TileResult*>(work + results_at_);
+    parallel_for(pool_.get(), grid.size(), grid.tile_points(),
+                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                   for (auto tile = begin; tile < end; ++tile)
+                     results[tile] = loop(pair, grid[tile]);
+                 });
+    return {results, static_cast<std::size_t>(grid.size())};
+  }
+
+  void transform(const Job& job, float* data, std::byte* work) const {
+    const std::array arguments{reinterpret_cast<std::byte*>(data)};
+    job.run(arguments, work + transform_scratch_at_);
+  }
+
+  void make_spectrum(PairState& pair, std::byte* work) const {
+    using Sums = method::PixelSums<float>;
+    const auto parts = over(pixels_, loops_.sum_pixels, pair, work);
+    pair.normalization =
+        method::normalize(total<Sums>(parts, 0), total<Sums>(parts, std::tuple_size_v<Sums>));
+    over(padded_, loops_.window, pair, work);
+    transform(*forward_, pair.spectrum, work);
+  }
+
+  method::Estimate<float> search(const PairState& pair, std::byte* work) const {
+    const auto strength =
+        total<method::Strength<float>>(over(bins_, loops_.fill_surface, pair, work), 0);
+    transform(*inverse_, pair.surface, work);
+    const TileResult peak = highest(over(padded_, loops_.find_peak, pair, work));
+    return method::judge_peak(frame_, method::peak_shift(frame_, peak[1], peak[2]), peak[0],
+                              strength);
+  }
+
+  method::Estimate<float> refine(const PairState& pair, std::byte* work) const {
+    const auto parts = over(bins_, loops_.sum_bins, pair, work);
+    const auto strength = total<method::Strength<float>>(parts, 0);
+    return method::refine(frame_, pair.round, pair.windowed_at, pair.start, strength,
+                          total<method::NewtonSums<float>>(parts, strength.size()));
+  }
+
+  method::Estimate<float> find_shift(PairState pair, std::byte* work) const {
+    make_spectrum(pair, work);
+    method::Estimate<float> estimate = search(pair, work);
+    if (!problem_.subpixel) return estimate;
+    pair.start = estimate.shift;
+    estimate = refine(pair, work);
+    while (estimate.again > 0) {
+      pair.round += 1;
+      pair.start = pair.windowed_at = estimate.shift;
+      make_spectrum(pair, work);
+      estimate = refine(pair, work);
+    }
+    return estimate;
+  }
+
+  RegistrationProblem problem_;
+  method::Frame frame_;
+  TileGrid pixels_;
+  TileGrid padded_;
+  TileGrid bins_;
+  std::shared_ptr<ThreadPool> pool_;
+  std::unique_ptr<Job> forward_;
+  std::unique_ptr<Job> inverse_;
+  RegistrationLoops loops_ = registration_loops();
+  // A pair's working memory, in bytes.
+  std::int64_t work_bytes_ = 0;
+  std::int64_t spectrum_at_ = 0;
+  std::int64_t surface_at_ = 0;
+  std::int64_t results_at_ = 0;
+  std::int64_t transform_scratch_at_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> plan(const RegistrationProblem& problem, const Options& options) {
+  auto job = std::make_unique<RegistrationJob>(problem, options.pool);
+  if (options.max_scratch_bytes && job->scratch_bytes() > *options.max_scratch_bytes) {
+    fail(ErrorCode::unsupported, "max_scratch_bytes is ", *options.max_scratch_bytes,
+         ", but registering these images needs at least ", job->scratch_bytes(),
+         " bytes of scratch. Raise it, or use smaller images.");
+  }
+  return job;
+}
+
+}  // namespace ringlet::cpu

@@ -1,0 +1,293 @@
+#include "cpu/registration_loops.hpp"
+
+#include <algorithm>
+#include <limits>
+
+// A Pack holds its vector as a member, which vectors of unknown size cannot be.
+#ifndef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#endif
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/registration_loops.cpp"
+#include <hwy/foreach_target.h>
+// Only after foreach_target.h:
+#include "cpu/registration_pack-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace ringlet::cpu::HWY_NAMESPACE::pack {
+namespace {
+
+namespace method = math::registration;
+using Complex = math::Complex<Pack>;
+using Line = method::Line<Pack>;
+
+// One value for each row or column of a tile.
+using TileFloats = std::array<float, PairTile::max_columns>;
+
+Complex load_complex(const float* from) {
+  Complex value;
+  hn::LoadInterleaved2(Tag(), from, value.real.vector, value.imag.vector);
+  return value;
+}
+
+// Stores at most `room` numbers.
+void store_complex(const Complex& value, float* to, int room) {
+  if (room >= lanes) return hn::StoreInterleaved2(value.real.vector, value.imag.vector, Tag(), to);
+  std::array<float, 2 * lanes> whole;
+  hn::StoreInterleaved2(value.real.vector, value.imag.vector, Tag(), whole.data());
+  std::copy_n(whole.data(), 2 * room, to);
+}
+
+template <std::size_t Count>
+void put_totals(const std::array<Pack, Count>& sums, float* to) {
+  for (const Pack& sum : sums) *to++ = total(sum);
+}
+
+template <class Pixel>
+void convert(const std::byte* origin, std::int64_t first, std::int64_t stride, int count,
+             float* HWY_RESTRICT to) {
+  const Pixel* from = reinterpret_cast<const Pixel*>(origin) + first;
+  if (stride == 1) {
+    for (int x = 0; x < count; ++x) to[x] = static_cast<float>(from[x]);
+  } else {
+    for (int x = 0; x < count; ++x) to[x] = static_cast<float>(from[x * stride]);
+  }
+}
+
+HWY_NOINLINE void read_pixels(const PairState& pair, int image, std::int64_t row,
+                              std::int64_t column, int count, float* to) {
+  const std::int64_t stride = pair.images[image].column_stride;
+  const std::int64_t first = row * pair.images[image].row_stride + column * stride;
+  switch (pair.images[image].scalar) {
+    case Scalar::u8:
+      return convert<std::uint8_t>(pair.origin[image], first, stride, count, to);
+    case Scalar::u16:
+      return convert<std::uint16_t>(pair.origin[image], first, stride, count, to);
+    case Scalar::f64:
+      return convert<double>(pair.origin[image], first, stride, count, to);
+    default:
+      return convert<float>(pair.origin[image], first, stride, count, to);
+  }
+}
+
+// One image's pixels and window weights over a tile, a row at a time.
+class ImageRows {
+ public:
+  ImageRows(const PairState& pair, const PairTile& tile, int image)
+      : pair_(pair), tile_(tile), image_(image) {
+    read_pixels(pair, image, pair.frame.y.centre(), pair.frame.x.centre(), 1, &pivot_);
+    fill_weights(pair.frame.y, tile.row, tile.rows, pair.windowed_at.y, row_weights_);
+    fill_weights(pair.frame.x, tile.column, tile.columns, pair.windowed_at.x, column_weights_);
+    // Beyond the image the weight is 0, and any finite pixel will do.
+    for (int x = 0; x < tile.columns; x += lanes) store(pivot_, &pixels_[x]);
+  }
+
+  void read(int y) {
+    const auto count = std::min<std::int64_t>(tile_.columns, pair_.frame.x.length - tile_.column);
+    if (tile_.row + y >= pair_.frame.y.length || count <= 0) return;
+    read_pixels(pair_, image_, tile_.row + y, tile_.column, count, pixels_.data());
+  }
+
+  [[nodiscard]] Pack pivot() const { return pivot_; }
+  [[nodiscard]] Pack pixel(int x) const { return load(&pixels_[x]); }
+  [[nodiscard]] Pack weight(int y, int x) const {
+    return load(&column_weights_[x]) * row_weights_[y];
+  }
+
+ private:
+  void fill_weights(const method::Extent& extent, std::int64_t first, int count, float shift,
+                    TileFloats& weights) const {
+    for (int at = 0; at < count; at += lanes) {
+      store(method::window_weight<Pack>(extent, pair_.round, static_cast<method::Image>(image_),
+                                        count_from(first + at), shift),
+            &weights[at]);
+    }
+  }
+
+  const PairState& pair_;
+  const PairTile& tile_;
+  int image_;
+  float pivot_ = 0;
+  alignas(64) TileFloats row_weights_;
+  alignas(64) TileFloats column_weights_;
+  alignas(64) TileFloats pixels_;
+};
+
+// The lines of a tile along one axis, with their phase ramps.
+class Lines {
+ public:
+  void set(int at, const Line& line, const Pack& shift) {
+    const Complex ramp = method::phase_ramp(line, shift);
+    store(line.frequency, &frequency_[at]);
+    store(line.band, &band_[at]);
+    store(line.share, &share_[at]);
+    store(ramp.real, &cosine_[at]);
+    store(ramp.imag, &sine_[at]);
+  }
+
+  [[nodiscard]] Line one(int at) const { return {frequency_[at], band_[at], share_[at]}; }
+  [[nodiscard]] Complex one_ramp(int at) const { return {cosine_[at], sine_[at]}; }
+  [[nodiscard]] Line many(int at) const {
+    return {load(&frequency_[at]), load(&band_[at]), load(&share_[at])};
+  }
+  [[nodiscard]] Complex many_ramps(int at) const { return {load(&cosine_[at]), load(&sine_[at])}; }
+
+ private:
+  alignas(64) TileFloats frequency_;
+  TileFloats band_;
+  TileFloats share_;
+  TileFloats cosine_;
+  TileFloats sine_;
+};
+
+// The whitened cross-power over a tile.
+struct Bins {
+  Bins(const PairState& pair, const PairTile& tile) : pair(pair), tile(tile) {
+    for (int y = 0; y < tile.rows; y += lanes) {
+      rows.set(y, method::row_line<Pack>(pair.frame.y, pair.round, count_from(tile.row + y)),
+               pair.start.y);
+    }
+    for (int x = 0; x < tile.columns; x += lanes) {
+      Line line = method::column_line<Pack>(pair.frame.x, pair.round, count_from(tile.column + x));
+      // Lanes beyond the tile read other bins, which must not count.
+      line.band = select(count_from(x) < tile.columns, line.band, 0);
+      columns.set(x, line, pair.start.x);
+    }
+  }
+
+  [[nodiscard]] method::Bin<Pack> at(int y, int x) const {
+    const std::int64_t width = pair.frame.x.padded;
+    const std::int64_t row = tile.row + y;
+    const std::int64_t column = tile.column + x;
+    const float* opposite = pair.spectrum + 2 * width * (row == 0 ? 0 : pair.frame.y.padded - row);
+    const Complex backward = load_complex(opposite + 2 * (width - column - (lanes - 1)));
+    Complex mirrored{reversed(backward.real), reversed(backward.imag)};
+    if (column == 0) {
+      const Pack first = count_from(0) < 1;
+      mirrored = {select(first, opposite[0], mirrored.real),
+                  select(first, opposite[1], mirrored.imag)};
+    }
+    return method::whiten<Pack>(pair.round,
+                                load_complex(pair.spectrum + 2 * (row * width + column)), mirrored,
+                                rows.one(y), columns.many(x));
+  }
+
+  const PairState& pair;
+  const PairTile& tile;
+  Lines rows;
+  Lines columns;
+};
+
+HWY_FLATTEN TileResult sum_pixels(const PairState& pair, const PairTile& tile) {
+  TileResult result{};
+  for (int image = 0; image < 2; ++image) {
+    ImageRows rows(pair, tile, image);
+    method::PixelSums<Pack> sums;
+    for (int y = 0; y < tile.rows; ++y) {
+      rows.read(y);
+      for (int x = 0; x < tile.columns; x += lanes) {
+        method::add_pixel(sums, rows.pixel(x), rows.pivot(), rows.weight(y, x));
+      }
+    }
+    put_totals(sums, &result[image * sums.size()]);
+  }
+  return result;
+}
+
+Pack windowed(const ImageRows& rows, const method::Normalization<float>& by, int y, int x) {
+  return method::windowed(rows.pixel(x), rows.pivot(), rows.weight(y, x), {by.mean, by.scale});
+}
+
+HWY_FLATTEN TileResult window(const PairState& pair, const PairTile& tile) {
+  ImageRows reference(pair, tile, 0);
+  ImageRows moved(pair, tile, 1);
+  const auto normalization = pair.normalization;
+  for (int y = 0; y < tile.rows; ++y) {
+    reference.read(y);
+    moved.read(y);
+    float* row = pair.spectrum + 2 * ((tile.row + y) * pair.frame.x.padded + tile.column);
+    for (int x = 0; x < tile.columns; x += lanes) {
+      store_complex(
+          {windowed(reference, normalization[0], y, x), windowed(moved, normalization[1], y, x)},
+          row + 2 * x, tile.columns - x);
+    }
+  }
+  return {};
+}
+
+HWY_FLATTEN TileResult fill_surface(const PairState& pair, const PairTile& tile) {
+  const Bins bins(pair, tile);
+  const bool last = 2 * (tile.column + tile.columns) == pair.frame.x.padded;
+  method::Strength<Pack> strength;
+  for (int y = 0; y < tile.rows; ++y) {
+    float* row = pair.surface + (tile.row + y) * pair.surface_pitch() + 2 * tile.column;
+    for (int x = 0; x < tile.columns; x += lanes) {
+      const method::Bin<Pack> bin = bins.at(y, x);
+      method::add_strength(strength, bin, bins.columns.many(x));
+      store_complex(bin.value, row + 2 * x, tile.columns - x);
+    }
+    if (last) std::fill_n(row + 2 * tile.columns, 2, 0.0F);
+  }
+  TileResult result{};
+  put_totals(strength, result.data());
+  return result;
+}
+
+HWY_FLATTEN TileResult find_peak(const PairState& pair, const PairTile& tile) {
+  TileResult best{std::numeric_limits<float>::lowest()};
+  for (int y = 0; y < tile.rows; ++y) {
+    const float* row = pair.surface + (tile.row + y) * pair.surface_pitch() + tile.column;
+    for (int x = 0; x < tile.columns; x += lanes) {
+      if (x + lanes <= tile.columns && !any(load(row + x) > best[0])) continue;
+      for (int at = x; at < std::min(x + lanes, tile.columns); ++at) {
+        if (row[at] <= best[0]) continue;
+        best = {row[at], static_cast<float>(tile.row + y), static_cast<float>(tile.column + at)};
+      }
+    }
+  }
+  return best;
+}
+
+HWY_FLATTEN TileResult sum_bins(const PairState& pair, const PairTile& tile) {
+  const Bins bins(pair, tile);
+  method::Strength<Pack> strength;
+  method::NewtonSums<Pack> sums;
+  for (int y = 0; y < tile.rows; ++y) {
+    for (int x = 0; x < tile.columns; x += lanes) {
+      const method::Bin<Pack> bin = bins.at(y, x);
+      method::add_strength(strength, bin, bins.columns.many(x));
+      method::add_newton_terms(sums, bin, bins.rows.one_ramp(y) * bins.columns.many_ramps(x),
+                               bins.rows.one(y), bins.columns.many(x));
+    }
+  }
+  TileResult result{};
+  put_totals(strength, result.data());
+  put_totals(sums, &result[strength.size()]);
+  return result;
+}
+
+}  // namespace
+}  // namespace ringlet::cpu::HWY_NAMESPACE::pack
+
+namespace ringlet::cpu::HWY_NAMESPACE {
+
+void choose_registration_loops(RegistrationLoops* loops) {
+  *loops = {pack::sum_pixels, pack::window, pack::fill_surface, pack::find_peak, pack::sum_bins};
+}
+
+}  // namespace ringlet::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ringlet::cpu {
+
+HWY_EXPORT(choose_registration_loops);  // NOLINT(readability-identifier-naming)
+
+RegistrationLoops registration_loops() {
+  RegistrationLoops loops{};
+  HWY_DYNAMIC_DISPATCH(choose_registration_loops)(&loops);
+  return loops;
+}
+
+}  // namespace ringlet::cpu
+#endif

@@ -1,0 +1,79 @@
+// A SIMD vector of floats as a value type for src/math. Included once for each instruction set.
+#if defined(RINGLET_CPU_REGISTRATION_PACK_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef RINGLET_CPU_REGISTRATION_PACK_INL_HPP
+#undef RINGLET_CPU_REGISTRATION_PACK_INL_HPP
+#else
+#define RINGLET_CPU_REGISTRATION_PACK_INL_HPP
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include <numbers>
+
+HWY_BEFORE_NAMESPACE();
+namespace ringlet::cpu::HWY_NAMESPACE::pack {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::CappedTag<float, 16>;
+inline constexpr int lanes = hn::MaxLanes(Tag());
+
+// The templates of src/math are compiled for the baseline processor until they are inlined. The
+// hand-written copy makes a Pack travel through memory, on which both sides of a call agree.
+struct Pack {
+  Pack() : vector(hn::Zero(Tag())) {}
+  explicit Pack(hn::Vec<Tag> vector) : vector(vector) {}
+  Pack(float number) : vector(hn::Set(Tag(), number)) {}  // NOLINT(google-explicit-constructor)
+  Pack(const Pack& other) : vector(other.vector) {}       // NOLINT(modernize-use-equals-default)
+  Pack& operator=(const Pack&) = default;
+
+  [[nodiscard]] static Pack like(float number) { return number; }
+
+  hn::Vec<Tag> vector;
+};
+
+inline Pack load(const float* from) { return Pack(hn::LoadU(Tag(), from)); }
+inline void store(const Pack& a, float* to) { hn::StoreU(a.vector, Tag(), to); }
+inline Pack count_from(float first) {
+  return Pack(hn::Add(hn::Iota(Tag(), 0), hn::Set(Tag(), first)));
+}
+inline Pack reversed(const Pack& a) { return Pack(hn::Reverse(Tag(), a.vector)); }
+inline float total(const Pack& a) { return hn::GetLane(hn::SumOfLanes(Tag(), a.vector)); }
+
+inline Pack operator+(const Pack& a, const Pack& b) { return Pack(hn::Add(a.vector, b.vector)); }
+inline Pack operator-(const Pack& a, const Pack& b) { return Pack(hn::Sub(a.vector, b.vector)); }
+inline Pack operator*(const Pack& a, const Pack& b) { return Pack(hn::Mul(a.vector, b.vector)); }
+inline Pack operator/(const Pack& a, const Pack& b) { return Pack(hn::Div(a.vector, b.vector)); }
+inline Pack operator-(const Pack& a) { return Pack(hn::Neg(a.vector)); }
+inline Pack min(const Pack& a, const Pack& b) { return Pack(hn::Min(a.vector, b.vector)); }
+inline Pack max(const Pack& a, const Pack& b) { return Pack(hn::Max(a.vector, b.vector)); }
+inline Pack abs(const Pack& a) { return Pack(hn::Abs(a.vector)); }
+inline Pack floor(const Pack& a) { return Pack(hn::Floor(a.vector)); }
+inline Pack fma(const Pack& a, const Pack& b, const Pack& c) {
+  return Pack(hn::MulAdd(a.vector, b.vector, c.vector));
+}
+inline Pack exp2(const Pack& a) {
+  return Pack(hn::Exp(Tag(), (a * std::numbers::ln2_v<float>).vector));
+}
+// Good to 16 bits or more, which is plenty for weights.
+inline Pack rsqrt(const Pack& a) {
+  const Pack guess(hn::ApproximateReciprocalSqrt(a.vector));
+  return guess * fma(a * guess, guess * -0.5F, 1.5F);
+}
+
+// A condition is a Pack with every bit set in the lanes where it holds.
+inline Pack operator<(const Pack& a, const Pack& b) {
+  return Pack(hn::VecFromMask(Tag(), hn::Lt(a.vector, b.vector)));
+}
+inline Pack operator>(const Pack& a, const Pack& b) { return b < a; }
+inline Pack select(const Pack& condition, const Pack& a, const Pack& b) {
+  return Pack(hn::IfThenElse(hn::MaskFromVec(condition.vector), a.vector, b.vector));
+}
+inline bool any(const Pack& condition) {
+  return !hn::AllFalse(Tag(), hn::MaskFromVec(condition.vector));
+}
+
+}  // namespace ringlet::cpu::HWY_NAMESPACE::pack
+HWY_AFTER_NAMESPACE();
+
+#endif

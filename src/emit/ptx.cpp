@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "emit/ptx_memory.hpp"
+#include "emit/reciprocal.hpp"
 #include "ir/analysis.hpp"
 #include "ir/operations.hpp"
 
@@ -156,10 +157,33 @@ class Emitter {
         return writer_.compute(type, "shfl.sync.bfly.b32",
                                {operand(0), std::to_string(instruction.immediate), "31", "-1"});
       default:
+        if (divides_by_constant()) return emit_division_by_constant();
         return writer_.compute(
             type, opcode(instruction.op, kernel_.code[instruction.operands[0]].type, type),
             {operand(0), operand(1), operand(2)});
     }
+  }
+
+  // The builder has turned powers of two into shifts.
+  [[nodiscard]] bool divides_by_constant() const {
+    if (current().op != Op::divide && current().op != Op::remainder) return false;
+    const ir::Instruction& divisor = kernel_.code[current().operands[1]];
+    return divisor.op == Op::constant && divisor.type == Type::u32 &&
+           std::popcount(static_cast<std::uint32_t>(divisor.immediate)) > 1;
+  }
+
+  std::string emit_division_by_constant() {
+    const std::int64_t divisor = kernel_.code[current().operands[1]].immediate;
+    const Reciprocal reciprocal = reciprocal_of(static_cast<std::uint32_t>(divisor));
+    const std::string product = writer_.compute(
+        Type::u64, "mad.wide.u32",
+        {operand(0), std::to_string(reciprocal.multiplier), std::to_string(reciprocal.addend)});
+    const std::string shifted =
+        writer_.compute(Type::u64, "shr.u64", {product, std::to_string(32 + reciprocal.shift)});
+    std::string quotient = writer_.compute(Type::u32, "cvt.u32.u64", {shifted});
+    if (current().op == Op::divide) return quotient;
+    return writer_.compute(Type::u32, "mad.lo.s32",
+                           {quotient, ptx_literal(Type::u32, -divisor), operand(0)});
   }
 
   std::string emit_select() {

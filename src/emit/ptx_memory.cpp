@@ -63,7 +63,10 @@ std::string PtxMemory::indexed_base(const ir::Instruction& access, const std::st
     const std::string low = wide ? writer_.compute(Type::u32, "cvt.u32.u64", {index}) : index;
     result = writer_.compute(Type::u32, "mad.lo.s32", {low, bytes, base});
   } else {
-    result = writer_.compute(Type::u64, wide ? "mad.lo.s64" : "mad.wide.s32", {index, bytes, base});
+    // The assembler makes one instruction of this pair, but two or more of a `mad.wide`.
+    const std::string offset =
+        writer_.compute(Type::u64, wide ? "mul.lo.s64" : "mul.wide.s32", {index, bytes});
+    result = writer_.compute(Type::u64, "add.s64", {base, offset});
   }
   return result;
 }

@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <locale>
+#include <random>
 #include <set>
 
 #include "emit/ptx.hpp"
+#include "emit/reciprocal.hpp"
 #include "emit/samples.hpp"
 #include "emit/spirv.hpp"
 #include "emit/words.hpp"
@@ -19,7 +21,13 @@
 namespace ringlet::testing {
 namespace {
 
-using namespace ir;
+using ir::BufferId;
+using ir::Builder;
+using ir::Instruction;
+using ir::Kernel;
+using ir::Op;
+using ir::Space;
+using ir::Value;
 
 int occurrences(const std::string& text, const std::string& words) {
   int count = 0;
@@ -118,12 +126,29 @@ TEST(Ptx, SpillsAreReported) {
 
 TEST(Ptx, AddsToOneAddressAndMarksOnlyUniformBranches) {
   const std::string ptx = emit::to_ptx(holding(3, std::int64_t{1} << 28));
-  EXPECT_EQ(occurrences(ptx, "mad.wide.s32"), 1) << ptx;
+  EXPECT_EQ(occurrences(ptx, "mul.wide.s32"), 1) << ptx;
   EXPECT_EQ(occurrences(ptx, "+1073741824]"), 1);
   EXPECT_EQ(occurrences(ptx, "+-2147483648]"), 1);
   EXPECT_EQ(occurrences(ptx, ", 2147483648;"), 1);
   EXPECT_EQ(occurrences(ptx, "bra.uni "), 1);
   EXPECT_EQ(occurrences(ptx, "bra "), 1);
+}
+
+// The error grows with the dividend, and shows first on either side of a multiple.
+TEST(Ptx, ReciprocalsAreExactUpToTheLargestDividend) {
+  std::mt19937 random(1);
+  for (std::uint32_t trial = 3; trial < 200000; ++trial) {
+    const std::uint32_t divisor = trial < 100000 ? trial : random() >> (trial % 16);
+    if (std::popcount(divisor) < 2) continue;
+    const emit::Reciprocal reciprocal = emit::reciprocal_of(divisor);
+    ASSERT_EQ(reciprocal.multiplier >> 32, 0U);
+    const std::uint32_t multiple = ~0U / divisor * divisor;
+    for (const std::uint32_t n : {0U, divisor - 1, divisor, multiple - 1, multiple, ~0U}) {
+      ASSERT_EQ((n * reciprocal.multiplier + reciprocal.addend) >> (32 + reciprocal.shift),
+                n / divisor)
+          << n << " / " << divisor;
+    }
+  }
 }
 
 TEST(Emitters, IgnoreTheLocale) {

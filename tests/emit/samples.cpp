@@ -14,7 +14,13 @@
 namespace ringlet::testing {
 namespace {
 
-using namespace ir;
+using ir::BufferId;
+using ir::Builder;
+using ir::LocalId;
+using ir::Op;
+using ir::Space;
+using ir::Type;
+using ir::Value;
 
 constexpr int threads = 64;
 constexpr int rows = 48;  // Room for this many results of each thread.
@@ -82,7 +88,7 @@ std::vector<Value> comparisons(Value a, Value b) {
 }
 
 Sample integers(Type type) {
-  Draft draft(concat("integers_", name_of(type)));
+  Draft draft(concat("integers_", ir::name_of(type)));
   const auto words =
       draft.builder.load(draft.bind(Space::read_only, Scalar::u32, 4, 1), draft.item);
   const BufferId output = draft.bind(Space::writable, Scalar::u32, 1, rows);
@@ -103,7 +109,7 @@ Sample integers(Type type) {
 }
 
 Sample floats(Scalar scalar) {
-  Draft draft(concat("floats_", name_of(scalar)));
+  Draft draft(concat("floats_", ir::name_of(scalar)));
   const auto pair = draft.builder.load(draft.bind(Space::read_only, scalar, 2, 1), draft.item);
   const BufferId output = draft.bind(Space::writable, scalar, 1, rows);
   const Value a = pair[0];
@@ -190,7 +196,7 @@ Sample control_flow() {
 }
 
 Sample exchange(Scalar scalar, int lanes) {
-  Draft draft(concat("exchange_", name_of(scalar), "x", lanes));
+  Draft draft(concat("exchange_", ir::name_of(scalar), "x", lanes));
   Builder& builder = draft.builder;
   const BufferId marks = builder.add_buffer({"marks", Space::shared, Scalar::u32, 1, threads + 1});
   const BufferId data = draft.bind(Space::writable, scalar, lanes, 1);
@@ -205,7 +211,7 @@ Sample exchange(Scalar scalar, int lanes) {
 
 // In place, through the buffer itself.
 Sample ordered_buffer(Scalar scalar) {
-  Draft draft(concat("ordered_", name_of(scalar)));
+  Draft draft(concat("ordered_", ir::name_of(scalar)));
   const BufferId data = draft.bind(Space::writable, scalar, 1, 2);
   draft.put(data, {draft.item});
   draft.builder.barrier(true);
@@ -227,7 +233,7 @@ Sample shuffles() {
 Sample copy(Scalar from, Scalar to, int lanes) {
   const bool halves = bytes_of(to) == 2 || (bytes_of(from) == 2 && from != Scalar::u16);
   const std::uint32_t groups = halves ? (bytes_of(to) == 2 ? 4 : 1) * 65536 / threads / lanes : 2;
-  Draft draft(concat("copy_", name_of(from), "_to_", name_of(to), "x", lanes), groups);
+  Draft draft(concat("copy_", ir::name_of(from), "_to_", ir::name_of(to), "x", lanes), groups);
   const BufferId input = draft.bind(Space::read_only, from, lanes, 1);
   const BufferId output = draft.bind(Space::writable, to, lanes, 1);
   draft.builder.store(output, draft.item, -2,

@@ -10,7 +10,12 @@
 namespace ringlet::testing {
 namespace {
 
-using namespace ir;
+using ir::BufferId;
+using ir::Builder;
+using ir::LocalId;
+using ir::Space;
+using ir::Type;
+using ir::Value;
 
 // A kernel of 64 threads over u32 buffers. The input holds 0, 1, 2, …
 class Interpreter : public ::testing::Test {

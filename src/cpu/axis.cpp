@@ -1,0 +1,56 @@
+#include "cpu/axis.hpp"
+
+#include "cpu/pass.hpp"
+
+namespace ringlet::cpu {
+
+AxisPlan::AxisPlan(const Kernels& kernels, const Reduction& line, Lines lines, bool out_is_free)
+    : kernels_(&kernels),
+      plan_(plan_line(kernels, line, lines)),
+      side_by_side_(lines.side_by_side),
+      needs_room_(plan_.passes.size() > 1 && !(out_is_free && plan_.output_can_be_work)) {}
+
+Storage AxisPlan::room() const { return {Slot::work_lines, kernels_->precision, plan_.work_form}; }
+
+Units AxisPlan::units(std::int64_t lines) const {
+  return {lines, plan_.work_entries * room().entry_bytes(), side_by_side_ ? kernels_->lanes : 1,
+          needs_room_};
+}
+
+void AxisPlan::add_tasks(Tasks& tasks, const LineStorage& in, const LineStorage& out,
+                         const Loops& lines, std::int64_t scratch_offset,
+                         std::int64_t scratch_budget) const {
+  if (plan_.passes.size() == 1) {
+    tasks.push_back(make_pass(*kernels_, plan_.passes.front(), in, out, lines));
+    return;
+  }
+  const Chunking chunking = choose_chunking(units(iterations(lines)), scratch_budget);
+  add_chunked(tasks, {simplified(lines), in.slot, out.slot, chunking, room(), scratch_offset},
+              [&](Tasks& body, const Loops& chunk) { add_passes(body, in, out, chunk); });
+}
+
+void AxisPlan::add_passes(Tasks& tasks, const LineStorage& in, const LineStorage& out,
+                          const Loops& lines) const {
+  LineStorage work = out;
+  std::vector<std::int64_t> work_strides;
+  for (const Loop& loop : lines) work_strides.push_back(loop.out_stride);
+  if (needs_room_) {
+    // Lines that lie side by side do so in the room too.
+    const std::int64_t entry = room().entry_bytes();
+    work = {room(), side_by_side_ ? entry * iterations(lines) : entry};
+    std::int64_t stride = side_by_side_ ? entry : entry * plan_.work_entries;
+    for (std::size_t i = lines.size(); i-- > 0; stride *= lines[i].length) work_strides[i] = stride;
+  }
+  for (const LinePass& pass : plan_.passes) {
+    const bool first = &pass == &plan_.passes.front();
+    const bool last = &pass == &plan_.passes.back();
+    Loops loops = lines;
+    for (std::size_t i = 0; i < loops.size(); ++i) {
+      if (!first) loops[i].in_stride = work_strides[i];
+      if (!last) loops[i].out_stride = work_strides[i];
+    }
+    tasks.push_back(make_pass(*kernels_, pass, first ? in : work, last ? out : work, loops));
+  }
+}
+
+}  // namespace ringlet::cpu

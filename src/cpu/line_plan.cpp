@@ -1,0 +1,225 @@
+#include "cpu/line_plan.hpp"
+
+#include "core/numbers.hpp"
+#include "math/prime_tables.hpp"
+#include "math/root_table.hpp"
+
+namespace ringlet::cpu {
+namespace {
+
+using Exact = std::complex<long double>;
+
+LineMap scaled(LineMap map, double scale) {
+  for (Segment& segment : map) {
+    for (double& factor : segment.factors) factor *= scale;
+  }
+  return map;
+}
+
+// A phase's value at each index: 1 if there is none.
+class PhaseTable {
+ public:
+  explicit PhaseTable(const std::optional<Phase>& phase)
+      : phase_(phase.value_or(Phase{})), roots_(phase_.period) {}
+
+  Exact operator()(std::int64_t index) const {
+    return phase_.period == 1 ? 1 : roots_(phase_.slope * index + phase_.shift);
+  }
+
+ private:
+  Phase phase_;
+  math::RootTable<long double> roots_;
+};
+
+std::int64_t index_at(const Window& window, std::int64_t position, std::int64_t row) {
+  return position * window.position_step + row * window.row_step;
+}
+
+void add_phase(TileSteps& steps, const std::optional<Phase>& phase, const Window& window) {
+  if (!phase) return;
+  const PhaseTable table(phase);
+  steps.add_product(window.rows,
+                    [&](std::int64_t p, std::int64_t r) { return table(index_at(window, p, r)); },
+                    {.exponential = true});
+}
+
+// (−1)^(position + row) on real rows. Two of them make a complex row, whose second is negated by
+// conjugating.
+void add_alternation(TileSteps& steps, std::int64_t rows) {
+  steps.add_product(divide_up(rows, 2),
+                    [](std::int64_t p, std::int64_t) { return Exact(p % 2 == 0 ? 1 : -1); },
+                    {.exponential = true, .conjugate_result = true});
+}
+
+void add_twiddles(TileSteps& steps, std::int64_t rows, std::int64_t length) {
+  const math::RootTable<long double> roots(length);
+  steps.add_product(rows, [&](std::int64_t p, std::int64_t r) { return roots(p * r); },
+                    {.exponential = true});
+}
+
+class LinePlanner {
+ public:
+  LinePlanner(const Kernels& kernels, const Reduction& line, Lines lines)
+      : kernels_(kernels),
+        line_(line),
+        split_(choose_split(kernels, line, lines)),
+        positions_per_block_(lines.side_by_side ? 1 : kernels.lanes),
+        sink_(scaled(line.sink, line.scale)) {}
+
+  [[nodiscard]] LinePlan plan() const {
+    if (split_.method == Split::Method::whole) return whole();
+    if (split_.method == Split::Method::bluestein) return bluestein();
+    return line_.symmetry == Symmetry::none ? complex_four_step() : real_four_step();
+  }
+
+ private:
+  [[nodiscard]] std::shared_ptr<TileSteps> steps_for(std::int64_t positions) const {
+    const int per_block = positions > 1 ? positions_per_block_ : 1;
+    return std::make_shared<TileSteps>(kernels_, Positions{positions, per_block});
+  }
+
+  void add_preparation(TileSteps& steps, const Window& load) const {
+    if (line_.alternate) add_alternation(steps, load.rows);
+    add_phase(steps, line_.before, load);
+  }
+
+  // A shuffled line moves as it lies, by whole vectors, and is shuffled within the tile.
+  [[nodiscard]] LinePlan whole() const {
+    const bool real_input = line_.symmetry == Symmetry::real_input;
+    const bool real_output = line_.symmetry == Symmetry::real_output;
+    const std::int64_t inputs = real_output ? line_.length / 2 + 1 : line_.length;
+    const std::int64_t outputs = real_input ? line_.length / 2 + 1 : line_.length;
+    const Window load{truncated(line_.source, inputs), 0, 1, inputs, real_input};
+    const Window store{truncated(sink_, outputs), 0, 1, outputs, real_output};
+    const bool shuffled = line_.shuffled_inputs > 0;
+    const auto steps = steps_for(1);
+    if (shuffled) steps->add_source_map(load.map, real_input ? inputs : 2 * inputs, real_input);
+    add_preparation(*steps, load);
+    steps->add_dft(line_.length, line_.symmetry);
+    add_phase(*steps, line_.after, store);
+    if (!shuffled) return {{{load, steps, store}}};
+    steps->add_sink_map(store.map, real_output);
+    const auto as_it_lies = [](std::int64_t entries) {
+      return Window{identity_map(entries, Part::real), 0, 1, entries, true};
+    };
+    return {{{as_it_lies(line_.shuffled_inputs), steps, as_it_lies(line_.shuffled_outputs)}}};
+  }
+
+  // Input j₂ + second·j₁ goes to bin k₁ + first·k₂: first over j₁, then over j₂. The work line is
+  // ordered so that the second pass stores where it loaded.
+  [[nodiscard]] LinePlan complex_four_step() const {
+    const auto [method, first, second] = split_;
+    const LineMap work = identity_map(line_.length, Part::both);
+    const Window load{line_.source, 1, second, first};
+    const Window store{sink_, 1, first, second};
+    const auto columns = steps_for(second);
+    add_preparation(*columns, load);
+    columns->add_dft(first);
+    const auto rows = steps_for(first);
+    add_twiddles(*rows, second, line_.length);
+    rows->add_dft(second);
+    add_phase(*rows, line_.after, store);
+    return {{{load, columns, {work, first, 1, first}}, {{work, 1, first, second}, rows, store}},
+            line_.length,
+            Form::interleaved,
+            line_.shuffled_inputs == 0};
+  }
+
+  // As above, but the DFTs of length `first` are real, so only k₁ up to first/2 is needed. The work
+  // line holds the real parts, then the imaginary parts that are not always zero: as many reals as
+  // the signal has. With real output, all runs in reverse.
+  [[nodiscard]] LinePlan real_four_step() const {
+    const auto [method, first, second] = split_;
+    const std::int64_t kept = first / 2 + 1;
+    const LineMap work{{0, kept * second},
+                       {second, (first + 1) / 2 * second, (kept - 1) * second, 1, Part::imag}};
+    const bool forward = line_.symmetry == Symmetry::real_input;
+    const Window signal{forward ? line_.source : sink_, 1, second, first, true};
+    const Window spectrum{forward ? sink_ : line_.source, 1, first, second};
+    const Window work_columns{work, 1, second, kept};
+    const Window work_rows{work, second, 1, second};
+    const auto columns = steps_for(second);
+    const auto rows = steps_for(kept);
+    add_preparation(forward ? *columns : *rows, forward ? signal : spectrum);
+    columns->add_dft(first, line_.symmetry);
+    if (forward) add_twiddles(*rows, second, line_.length);
+    rows->add_dft(second);
+    if (forward) {
+      add_phase(*rows, line_.after, spectrum);
+      return {
+          {{signal, columns, work_columns}, {work_rows, rows, spectrum}}, line_.length, Form::real};
+    }
+    add_twiddles(*rows, second, line_.length);
+    return {{{spectrum, rows, work_rows}, {work_columns, columns, signal}},
+            line_.length,
+            Form::real,
+            line_.shuffled_inputs == 0};
+  }
+
+  // Two four-step DFTs of the padded length, the second in reverse, so that they share the middle
+  // pass. The padding exists only in tiles and in the work line.
+  [[nodiscard]] LinePlan bluestein() const {
+    const auto [method, first, second] = split_;
+    const std::int64_t n = line_.length;
+    const std::int64_t padded = first * second;
+    const std::int64_t bins = line_.symmetry == Symmetry::real_input ? n / 2 + 1 : n;
+    const LineMap work = identity_map(padded, Part::both);
+    const Window work_columns{work, first, 1, first};
+    const Window work_rows{work, 1, first, second};
+    const math::Table chirp = math::bluestein_chirp(n);
+
+    const auto opening = steps_for(second);
+    add_chirp(*opening, chirp, n, true);
+    opening->add_dft(first);
+    const auto closing = steps_for(second);
+    closing->add_dft(first);
+    add_chirp(*closing, chirp, bins, false);
+    return {{{{line_.source, 1, second, first}, opening, work_columns},
+             {work_rows, convolution(work_rows), work_rows},
+             {work_columns, closing, {truncated(sink_, bins), 1, second, first}}},
+            padded};
+  }
+
+  // Takes the line's own phase along. The closing chirp also undoes the middle pass's conjugation.
+  void add_chirp(TileSteps& steps, const math::Table& chirp, std::int64_t used,
+                 bool opening) const {
+    const PhaseTable phase(opening ? line_.before : line_.after);
+    const auto factor = [&](std::int64_t position, std::int64_t row) {
+      const std::int64_t index = position + row * split_.second;
+      if (index >= used) return Exact(0);
+      const Exact value = math::multiply(Exact(chirp[index]), phase(index));
+      if (!opening) return std::conj(value);
+      return line_.alternate && index % 2 == 1 ? -value : value;
+    };
+    steps.add_product(divide_up(used, split_.second), factor, {.conjugate_result = !opening});
+  }
+
+  [[nodiscard]] std::shared_ptr<TileSteps> convolution(const Window& window) const {
+    const std::int64_t padded = split_.first * split_.second;
+    const math::Table spectrum = math::bluestein_spectrum(line_.length, padded, kernels_.precision);
+    auto steps = steps_for(split_.first);
+    add_twiddles(*steps, window.rows, padded);
+    steps->add_dft(window.rows);
+    steps->add_product(
+        window.rows,
+        [&](std::int64_t p, std::int64_t r) { return Exact(spectrum[index_at(window, p, r)]); },
+        {.conjugate_result = true});
+    steps->add_dft(window.rows);
+    add_twiddles(*steps, window.rows, padded);
+    return steps;
+  }
+
+  const Kernels& kernels_;
+  const Reduction& line_;
+  Split split_;
+  int positions_per_block_;
+  LineMap sink_;
+};
+
+}  // namespace
+
+LinePlan plan_line(const Kernels& kernels, const Reduction& line, Lines lines) {
+  return LinePlanner(kernels, line, lines).plan();
+}
+
+}  // namespace ringlet::cpu

@@ -1,0 +1,182 @@
+#include "cpu/pass.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/error.hpp"
+#include "core/numbers.hpp"
+#include "cpu/memory.hpp"
+#include "cpu/thread_pool.hpp"
+
+namespace ringlet::cpu {
+namespace {
+
+std::int64_t spacing(const Loop& loop) {
+  return std::abs(loop.in_stride) + std::abs(loop.out_stride);
+}
+
+// Removes and returns the loop whose lines should share tiles. That is the closest one if lines lie
+// side by side, as they then share cache lines, and otherwise the one that fills most lanes.
+Loop take_lane_loop(Loops& loops, std::int64_t entry_spacing, int lanes) {
+  if (loops.empty()) return {};
+  const auto fill = [&](const Loop& loop) {
+    return static_cast<double>(loop.length) / static_cast<double>(round_up(loop.length, lanes));
+  };
+  std::int64_t best = std::ssize(loops) - 1;
+  const bool side_by_side = spacing(loops.back()) <= entry_spacing;
+  for (std::int64_t other = best - 1; other >= 0 && !side_by_side; --other) {
+    if (fill(loops[other]) > 1.2 * fill(loops[best])) best = other;
+  }
+  const Loop taken = loops[best];
+  loops.erase(loops.begin() + best);
+  return taken;
+}
+
+class Pass final : public Task {
+ public:
+  Pass(const Kernels& kernels, const LinePass& pass, const LineStorage& in, const LineStorage& out,
+       const Loops& lines)
+      : kernels_(kernels),
+        steps_(pass.steps),
+        load_(kernels, pass.load, steps_->positions(), in, Direction::gather),
+        store_(kernels, pass.store, steps_->positions(), out, Direction::scatter),
+        line_count_(iterations(lines)),
+        outer_(simplified(lines)),
+        tile_bytes_(round_up(
+            std::max({load_.tile_bytes(), store_.tile_bytes(), steps_->rows() * kernels.row_bytes}),
+            kernels.row_bytes)) {
+    if (steps_->positions().per_block == 1) {
+      lines_per_tile_ = kernels.lanes;
+      lanes_ =
+          take_lane_loop(outer_, spacing({1, in.entry_stride, out.entry_stride}), kernels.lanes);
+      if (2 * lanes_.length <= kernels.lanes && !outer_.empty()) {
+        runs_ = outer_.back();
+        runs_per_tile_ = kernels.lanes / lanes_.length;
+        outer_.pop_back();
+      }
+    }
+    counts_ = {divide_up(lanes_.length, lines_per_tile_), divide_up(runs_.length, runs_per_tile_),
+               steps_->positions().blocks()};
+    tiles_ = counts_[0] * counts_[1] * counts_[2] * iterations(outer_);
+  }
+
+  void run(const Frame& frame) const override {
+    parallel_for(frame.pool, tiles_, tile_points(),
+                 [&](std::int64_t begin, std::int64_t end, int) { run_tiles(frame, begin, end); });
+  }
+
+  [[nodiscard]] std::int64_t points() const override { return tiles_ * tile_points(); }
+  [[nodiscard]] std::int64_t scratch_end() const override { return 0; }
+
+  [[nodiscard]] std::string explain(const std::string& indent,
+                                    std::int64_t repeats) const override {
+    const std::int64_t lines = repeats * line_count_;
+    return concat(indent, "pass: ", steps_->description(), "; ", repeats * tiles_, " tiles; reads ",
+                  lines * load_.line_bytes(), " bytes, writes ", lines * store_.line_bytes(), "\n");
+  }
+
+ private:
+  // Where a tile lies: its place in each of `counts_`, and the offsets from the outer loops.
+  struct Cursor {
+    std::array<std::int64_t, 3> places{};
+    std::int64_t in_offset = 0;
+    std::int64_t out_offset = 0;
+  };
+
+  [[nodiscard]] std::int64_t tile_points() const {
+    return tile_bytes_ / kernels_.row_bytes * kernels_.lanes;
+  }
+
+  [[nodiscard]] Cursor locate(std::int64_t tile) const {
+    Cursor cursor;
+    for (std::size_t i = 0; i < counts_.size(); tile /= counts_[i++]) {
+      cursor.places[i] = tile % counts_[i];
+    }
+    for (auto loop = outer_.rbegin(); loop != outer_.rend(); tile /= loop++->length) {
+      cursor.in_offset += tile % loop->length * loop->in_stride;
+      cursor.out_offset += tile % loop->length * loop->out_stride;
+    }
+    return cursor;
+  }
+
+  // False when an outer loop must advance.
+  bool advance(Cursor& cursor) const {
+    for (std::size_t i = 0; i < counts_.size(); cursor.places[i++] = 0) {
+      if (++cursor.places[i] < counts_[i]) return true;
+    }
+    return false;
+  }
+
+  void run_tiles(const Frame& frame, std::int64_t begin, std::int64_t end) const {
+    static thread_local AlignedBytes own;
+    std::byte* memory = own.reserve(2 * tile_bytes_ + steps_->work_rows() * kernels_.row_bytes);
+    for (std::int64_t tile = begin; tile < end;) {
+      Cursor cursor = locate(tile);
+      do {
+        run_tile(frame, cursor,
+                 {memory, memory + tile_bytes_, memory + 2 * tile_bytes_, cursor.places[2]});
+      } while (++tile < end && advance(cursor));
+    }
+  }
+
+  void run_tile(const Frame& frame, const Cursor& cursor, Tile tile) const {
+    const std::int64_t first_line = cursor.places[0] * lines_per_tile_;
+    const std::int64_t first_run = cursor.places[1] * runs_per_tile_;
+    const auto lines = static_cast<int>(std::min(lines_per_tile_, lanes_.length - first_line));
+    const auto runs = static_cast<int>(std::min(runs_per_tile_, runs_.length - first_run));
+    const auto move = [&](const Transfer& transfer, std::int64_t offset,
+                          std::int64_t Loop::*stride) {
+      offset += first_line * lanes_.*stride + first_run * runs_.*stride;
+      for (int run = 0; run < runs; ++run) {
+        transfer.run(frame, {offset + run * runs_.*stride, lanes_.*stride, run * lines, lines},
+                     tile);
+      }
+    };
+    // Idle lanes are cleared too, since stale subnormals would slow the others down.
+    if (!load_.covers(tile.block) || std::int64_t{lines} * runs < lines_per_tile_) {
+      std::memset(tile.rows, 0, load_.tile_bytes());
+    }
+    move(load_, cursor.in_offset, &Loop::in_stride);
+    steps_->run(tile);
+    move(store_, cursor.out_offset, &Loop::out_stride);
+  }
+
+  const Kernels& kernels_;
+  std::shared_ptr<const TileSteps> steps_;
+  Transfer load_;
+  Transfer store_;
+  std::int64_t line_count_;
+  Loops outer_;
+  std::int64_t tile_bytes_;
+  Loop lanes_;  // Runs through the lanes of a tile, unless positions do.
+  Loop runs_;   // Fills the lanes that a short `lanes_` leaves.
+  std::int64_t lines_per_tile_ = 1;
+  std::int64_t runs_per_tile_ = 1;
+  std::array<std::int64_t, 3> counts_{};  // The tiles along lanes, runs and positions.
+  std::int64_t tiles_ = 0;
+};
+
+}  // namespace
+
+Loops simplified(Loops loops) {
+  std::erase_if(loops, [](const Loop& loop) { return loop.length == 1; });
+  std::sort(loops.begin(), loops.end(),
+            [](const Loop& a, const Loop& b) { return spacing(a) > spacing(b); });
+  Loops merged;
+  for (const Loop& loop : loops) {
+    if (!merged.empty() && merged.back().in_stride == loop.length * loop.in_stride &&
+        merged.back().out_stride == loop.length * loop.out_stride) {
+      merged.back() = {merged.back().length * loop.length, loop.in_stride, loop.out_stride};
+    } else {
+      merged.push_back(loop);
+    }
+  }
+  return merged;
+}
+
+std::unique_ptr<Task> make_pass(const Kernels& kernels, const LinePass& pass, const LineStorage& in,
+                                const LineStorage& out, const Loops& lines) {
+  return std::make_unique<Pass>(kernels, pass, in, out, lines);
+}
+
+}  // namespace ringlet::cpu

@@ -1,0 +1,75 @@
+// A transform is a tree of tasks: passes at the leaves, and loops over chunks above them.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/problem.hpp"
+
+namespace ringlet::cpu {
+
+class ThreadPool;
+
+enum class Slot : std::uint8_t {
+  input,
+  output,
+  work_array,  // Whole items between their axes, where the output cannot hold them.
+  work_lines,  // Split lines between their passes, likewise.
+};
+
+// Where a task's arrays start in this run.
+struct Frame {
+  using Parts = std::array<std::byte*, 2>;  // Real and imaginary.
+
+  std::array<Parts, 4> arrays{};
+  std::byte* scratch = nullptr;
+  ThreadPool* pool = nullptr;
+
+  Parts& operator[](Slot slot) { return arrays[static_cast<std::size_t>(slot)]; }
+  const Parts& operator[](Slot slot) const { return arrays[static_cast<std::size_t>(slot)]; }
+};
+
+struct Storage {
+  Slot slot = Slot::input;
+  Scalar scalar = Scalar::f32;
+  Form form = Form::interleaved;
+
+  // In all its parts.
+  [[nodiscard]] std::int64_t entry_bytes() const {
+    return std::int64_t{bytes_of(scalar)} * (form == Form::real ? 1 : 2);
+  }
+};
+
+// One dimension of what a task reads and writes. Strides count bytes.
+struct Loop {
+  std::int64_t length = 1;
+  std::int64_t in_stride = 0;
+  std::int64_t out_stride = 0;
+};
+using Loops = std::vector<Loop>;  // The outermost first.
+
+inline std::int64_t iterations(const Loops& loops) {
+  std::int64_t count = 1;
+  for (const Loop& loop : loops) count *= loop.length;
+  return count;
+}
+
+class Task {
+ public:
+  virtual ~Task() = default;
+  virtual void run(const Frame& frame) const = 0;
+  // Its share of a job, in the sense of `parallel_for`.
+  [[nodiscard]] virtual std::int64_t points() const = 0;
+  // The end of the scratch that it uses, or 0.
+  [[nodiscard]] virtual std::int64_t scratch_end() const = 0;
+  // Lines of text, for a task that runs `repeats` times.
+  [[nodiscard]] virtual std::string explain(const std::string& indent,
+                                            std::int64_t repeats) const = 0;
+};
+using Tasks = std::vector<std::unique_ptr<const Task>>;
+
+}  // namespace ringlet::cpu

@@ -1,0 +1,126 @@
+#include "cpu/transfer.hpp"
+
+#include <algorithm>
+
+#include "core/numbers.hpp"
+
+namespace ringlet::cpu {
+namespace {
+
+// Only an interleaved array can move both parts at once, and a real one has no imaginary part.
+LineMap suited_to(const LineMap& map, Form form) {
+  LineMap suited;
+  for (Segment segment : map) {
+    if (segment.entry_part != Part::both || form == Form::interleaved) {
+      suited.push_back(segment);
+      continue;
+    }
+    segment.element_part = segment.entry_part = Part::real;
+    suited.push_back(segment);
+    segment.element_part = segment.entry_part = Part::imag;
+    segment.factors[0] = segment.factors[1];
+    if (form == Form::split) suited.push_back(segment);
+  }
+  return suited;
+}
+
+}  // namespace
+
+struct Transfer::Patch {
+  std::int64_t first_row;
+  std::int64_t end_row;
+  int first_lane;
+  int lanes;
+};
+
+// Cuts the rows wherever some lane enters or leaves the segment. Between two cuts the lanes inside
+// it are neighbours, since the index grows with the lane.
+std::vector<Transfer::Patch> Transfer::patches(const Window& window, const Segment& segment,
+                                               std::int64_t first_position, int lanes) {
+  const auto index = [&](int lane, std::int64_t row) {
+    return (first_position + lane) * window.position_step + row * window.row_step;
+  };
+  std::vector<std::int64_t> cuts;
+  for (int lane = 0; lane < lanes; ++lane) {
+    for (const std::int64_t bound : {segment.begin, segment.end}) {
+      const std::int64_t distance = std::max<std::int64_t>(bound - index(lane, 0), 0);
+      cuts.push_back(std::min(divide_up(distance, window.row_step), window.rows));
+    }
+  }
+  std::sort(cuts.begin(), cuts.end());
+  std::vector<Patch> found;
+  for (std::size_t i = 1; i < cuts.size(); ++i) {
+    if (cuts[i - 1] == cuts[i]) continue;
+    Patch patch{cuts[i - 1], cuts[i], 0, 0};
+    for (int lane = 0; lane < lanes; ++lane) {
+      const std::int64_t at = index(lane, patch.first_row);
+      if (at < segment.begin) ++patch.first_lane;
+      if (at >= segment.begin && at < segment.end) ++patch.lanes;
+    }
+    if (patch.lanes > 0) found.push_back(patch);
+  }
+  return found;
+}
+
+Transfer::Piece Transfer::piece(const Window& window, const Segment& segment,
+                                std::int64_t first_position, const Patch& patch) const {
+  // Start from the row that is lowest in memory, since vectors move only ascending lines.
+  const std::int64_t index_stride = segment.step * storage_.entry_stride;
+  const std::int64_t way = index_stride < 0 ? -1 : 1;
+  const std::int64_t row = way < 0 ? patch.end_row - 1 : patch.first_row;
+  const std::int64_t index =
+      (first_position + patch.first_lane) * window.position_step + row * window.row_step;
+  return {segment.entry_part == Part::imag ? 1 : 0,
+          segment.origin * storage_.entry_stride + index * index_stride,
+          row * tile_step_ + (segment.element_part == Part::imag ? vector_bytes_ : 0),
+          {.lane_step = window.position_step * index_stride,
+           .row_step = way * window.row_step * index_stride,
+           .tile_step = way * tile_step_,
+           .rows = patch.end_row - patch.first_row,
+           .first_lane = patch.first_lane,
+           .lanes = patch.lanes,
+           .pairs = segment.entry_part == Part::both,
+           .factors = segment.factors}};
+}
+
+Transfer::Transfer(const Kernels& kernels, const Window& window, Positions positions,
+                   const LineStorage& storage, Direction direction)
+    : mover_(kernels, storage.scalar, direction),
+      storage_(storage),
+      vector_bytes_(kernels.vector_bytes),
+      tile_step_(window.real ? kernels.vector_bytes : kernels.row_bytes),
+      window_rows_(window.rows),
+      positions_in_lanes_(positions.per_block > 1) {
+  const LineMap map = suited_to(window.map, storage.form);
+  for (std::int64_t first = 0; first < positions.count; first += positions.per_block) {
+    const auto lanes =
+        static_cast<int>(std::min<std::int64_t>(positions.per_block, positions.count - first));
+    Block& block = blocks_.emplace_back();
+    std::int64_t numbers = 0;
+    for (const Segment& segment : map) {
+      for (const Patch& patch : patches(window, segment, first, lanes)) {
+        const Rectangle& area =
+            block.pieces.emplace_back(piece(window, segment, first, patch)).area;
+        if (area.factors[0] != 0) numbers += area.rows * area.lanes * (area.pairs ? 2 : 1);
+      }
+    }
+    block.covered = numbers * vector_bytes_ == tile_bytes() * positions.per_block;
+    line_bytes_ += numbers * bytes_of(storage.scalar);
+  }
+}
+
+void Transfer::run(const Frame& frame, const LaneRun& lines, const Tile& tile) const {
+  for (const Piece& piece : blocks_[tile.block].pieces) {
+    Rectangle area = piece.area;
+    area.memory = frame[storage_.slot][piece.part] + (lines.offset + piece.memory_offset);
+    area.tile = tile.rows + piece.tile_offset;
+    if (!positions_in_lanes_) {
+      area.lane_step = lines.stride;
+      area.first_lane = lines.first_lane;
+      area.lanes = lines.lanes;
+    }
+    mover_(area);
+  }
+}
+
+}  // namespace ringlet::cpu

@@ -1,0 +1,70 @@
+// What each command does once its words are parsed. A job that fails throws.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/cases.hpp"
+#include "ringlet/device.hpp"
+#include "ringlet/transform.hpp"
+
+namespace ringlet::cli {
+
+enum class Format : std::uint8_t { table, csv, json };
+
+// Every device, or only the one given.
+void print_devices(const std::optional<Device>& only, Format format);
+
+struct TransformFlags {
+  Transform family = Transform::fft;  // fft, dct or dst
+  bool inverse = false;
+  bool real = false;
+  std::vector<int> axes;
+  Shape lengths;
+  Norm norm = Norm::backward;
+  std::optional<int> type;
+
+  // Leaves the input unset.
+  [[nodiscard]] TransformSpec spec() const;
+};
+
+void transform_file(const TransformFlags& flags, const std::string& input_path,
+                    const std::string& output_path, const Device& device);
+
+struct RegisterFlags {
+  bool batch = false;
+  bool whole_pixel = false;
+};
+
+void register_files(const RegisterFlags& flags, const std::string& reference_path,
+                    const std::string& moved_path, Format format, const Device& device);
+
+struct ExplainFlags {
+  Shape shape;
+  std::optional<DType> dtype;
+  bool one_reference = false;
+  std::string profile;  // If set, it stands in for the device.
+  ExplainOptions options;
+};
+
+void explain_transform(const TransformFlags& flags, const ExplainFlags& how, const Device& device);
+void explain_registration(const RegisterFlags& flags, const ExplainFlags& how,
+                          const Device& device);
+
+struct SelftestFlags {
+  std::uint64_t seed = 1;
+  std::int64_t cases = 200;
+  bool full = false;
+  std::optional<conformance::CaseId> only;
+  std::int64_t shard = 1;
+  std::int64_t shards = 1;
+  unsigned jobs = 0;  // 0 means one for each core.
+  bool verbose = false;
+};
+
+// Whether no case failed.
+bool run_selftest(const SelftestFlags& flags, const Device& device);
+
+}  // namespace ringlet::cli

@@ -1,0 +1,195 @@
+#include "cli/npy.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <limits>
+#include <set>
+#include <stdexcept>
+#include <string_view>
+
+namespace ringlet::cli {
+namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
+
+std::string_view as_text(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+[[noreturn]] void refuse_damaged(const std::string& reason) {
+  throw std::runtime_error(reason + ". Copy or save the file again.");
+}
+
+// Reads the little of Python's syntax that a header uses.
+class HeaderReader {
+ public:
+  explicit HeaderReader(std::string_view text) : rest_(text) {}
+
+  bool take(std::string_view word) {
+    skip_spaces();
+    if (!rest_.starts_with(word)) return false;
+    rest_.remove_prefix(word.size());
+    return true;
+  }
+
+  void expect(std::string_view word) {
+    if (!take(word)) refuse("'" + std::string(word) + "'");
+  }
+
+  std::string quoted() {
+    const char* quote = take("\"") ? "\"" : "'";
+    if (*quote == '\'') expect(quote);
+    std::string text(rest_.substr(0, rest_.find(quote)));
+    rest_.remove_prefix(text.size());
+    expect(quote);
+    return text;
+  }
+
+  std::int64_t length() {
+    skip_spaces();
+    std::int64_t value = -1;
+    const char* end = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value).ptr;
+    if (value < 0) refuse("a length");
+    rest_.remove_prefix(end - rest_.data());
+    take("L");  // Python 2 wrote it after long integers.
+    return value;
+  }
+
+  // Calls `read_item` for each item up to `closing`, with commas between them or after them.
+  template <class Read>
+  void items(std::string_view closing, const Read& read_item) {
+    while (!take(closing)) {
+      read_item();
+      if (!take(",")) return expect(closing);
+    }
+  }
+
+ private:
+  void skip_spaces() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+  }
+
+  [[noreturn]] static void refuse(const std::string& expected) {
+    refuse_damaged("its header is damaged: " + expected + " is missing");
+  }
+
+  std::string_view rest_;
+};
+
+void read_type(HeaderReader& reader, StoredArray& array) {
+  if (reader.take("[")) {
+    throw std::runtime_error("it holds records with named fields. Save one numeric field alone.");
+  }
+  std::string name = reader.quoted();
+  const std::string full_name = name;
+  if (name.find_first_of("<>|=") == 0) {
+    array.swapped = name[0] == (native_order == '<' ? '>' : '<');
+    name.erase(0, 1);
+  }
+  if (name.starts_with("O")) {
+    throw std::runtime_error(
+        "it holds pickled Python objects, which are never loaded. Save a numeric array.");
+  }
+  const std::set<std::string> known{"b1", "i1", "i2", "i4", "i8", "u1", "u2",
+                                    "u4", "u8", "f2", "f4", "f8", "c8", "c16"};
+  if (!known.contains(name)) {
+    throw std::runtime_error("its type '" + full_name +
+                             "' is not bool, an integer, or a real or complex float of "
+                             "at most double precision. Convert it with astype.");
+  }
+  array.type = {static_cast<NumberKind>(name[0]), std::stoul(name.substr(1))};
+}
+
+StoredArray read_header(std::string_view text) {
+  StoredArray array;
+  std::set<std::string> missing{"descr", "fortran_order", "shape"};
+  HeaderReader reader(text);
+  reader.expect("{");
+  reader.items("}", [&] {
+    const std::string key = reader.quoted();
+    if (missing.erase(key) == 0) refuse_damaged("its header has an unknown or repeated key");
+    reader.expect(":");
+    if (key == "descr") {
+      read_type(reader, array);
+    } else if (key == "shape") {
+      reader.expect("(");
+      reader.items(")", [&] { array.shape.push_back(reader.length()); });
+    } else {
+      array.fortran_order = reader.take("True");
+      if (!array.fortran_order) reader.expect("False");
+    }
+  });
+  if (!missing.empty()) refuse_damaged("its header has no '" + *missing.begin() + "'");
+  return array;
+}
+
+std::size_t promised_bytes(const StoredArray& array) {
+  auto bytes = static_cast<std::int64_t>(array.type.bytes);
+  bool empty = false;
+  for (const std::int64_t length : array.shape) {
+    if (length > std::numeric_limits<std::int64_t>::max() / bytes) {
+      refuse_damaged("its header gives a shape too large for any file");
+    }
+    empty = empty || length == 0;
+    bytes *= std::max<std::int64_t>(length, 1);
+  }
+  return empty ? 0 : bytes;
+}
+
+std::string little_endian(std::size_t number, int bytes) {
+  std::string text;
+  for (int i = 0; i < bytes; ++i) text += static_cast<char>(number >> (8 * i));
+  return text;
+}
+
+}  // namespace
+
+bool is_npy(std::span<const std::byte> file) { return as_text(file).starts_with(magic); }
+
+StoredArray parse_npy(const SharedBytes& file) {
+  std::span<std::byte> rest = file.bytes.subspan(magic.size());
+  const auto take = [&](std::size_t count) {
+    if (count > rest.size()) refuse_damaged("it is truncated within its header");
+    const std::span<std::byte> taken = rest.first(count);
+    rest = rest.subspan(count);
+    return taken;
+  };
+  const int version = std::to_integer<int>(take(2)[0]);
+  if (version < 1 || version > 3) {
+    throw std::runtime_error("its .npy version is " + std::to_string(version) +
+                             ". Save it as version 1, 2 or 3.");
+  }
+  std::size_t header_bytes = 0;
+  for (int i = 0; i < (version == 1 ? 2 : 4); ++i)
+    header_bytes |= std::to_integer<std::size_t>(take(1)[0]) << (8 * i);
+
+  StoredArray array = read_header(as_text(take(header_bytes)));
+  if (const std::size_t promised = promised_bytes(array); promised != rest.size()) {
+    refuse_damaged(std::string(promised > rest.size() ? "it is truncated" : "it is too long") +
+                   ": its header promises " + std::to_string(promised) + " bytes of data, and " +
+                   std::to_string(rest.size()) + " follow");
+  }
+  array.data = {file.owner, rest};
+  return array;
+}
+
+void write_npy(const std::string& path, DType dtype, const Shape& shape,
+               std::span<const std::byte> data) {
+  const NumberType type = number_type_for(dtype).value();
+  std::string header = std::string("{'descr': '") + native_order + static_cast<char>(type.kind) +
+                       std::to_string(type.bytes) + "', 'fortran_order': False, 'shape': (";
+  for (const std::int64_t length : shape) header += std::to_string(length) + ", ";
+  header += "), }";
+
+  // Version 1 counts the header's bytes in 16 bits. The data start on a multiple of 64.
+  const int version = header.size() < 65000 ? 1 : 2;
+  const std::size_t prefix = magic.size() + 2 + 2 * version;
+  header.append(63 - (prefix + header.size()) % 64, ' ') += '\n';
+  header = std::string(magic) + little_endian(version, 2) +
+           little_endian(header.size(), 2 * version) + header;
+  write_file(path, {std::as_bytes(std::span(header)), data});
+}
+
+}  // namespace ringlet::cli

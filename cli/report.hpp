@@ -1,0 +1,17 @@
+// Prints results on the standard output, the same in every locale.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/commands.hpp"
+#include "ringlet/registration.hpp"
+
+namespace ringlet::cli {
+
+std::string fixed(double number, int decimals);
+
+// `numbered` adds each pair's index to a table or CSV.
+void print_registrations(const std::vector<Registration>& results, bool numbered, Format format);
+
+}  // namespace ringlet::cli

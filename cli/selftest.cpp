@@ -1,0 +1,113 @@
+// `ringlet selftest`.
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <future>
+#include <iostream>
+#include <mutex>
+#include <thread>
+
+#include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "cli/report.hpp"
+#include "conformance/check.hpp"
+
+namespace ringlet::cli {
+namespace {
+
+using conformance::CaseId;
+
+std::vector<CaseId> chosen_cases(const SelftestFlags& flags) {
+  if (flags.only) return {*flags.only};
+  const std::vector<CaseId> all =
+      flags.full ? conformance::all_cases() : conformance::sample_cases(flags.cases, flags.seed);
+  // Counting the shards from 0 or from 1 covers the same cases.
+  std::vector<CaseId> shard;
+  for (std::size_t i = flags.shard % flags.shards; i < all.size(); i += flags.shards)
+    shard.push_back(all[i]);
+  return shard;
+}
+
+// Gathers outcomes from several threads, and prints each failure as it comes.
+class Tally {
+ public:
+  Tally(const SelftestFlags& flags, const Device& device, std::int64_t total) : total_(total) {
+    const char* profile = std::getenv("RINGLET_PROFILE");
+    if (profile != nullptr) rerun_ = std::string("RINGLET_PROFILE=") + profile + " ";
+    rerun_ += "ringlet selftest --device " + device.info().id + " --seed " +
+              std::to_string(flags.seed) + " --case ";
+  }
+
+  void announce(const std::string& label) {
+    const std::lock_guard lock(mutex_);
+    bar_.erase();
+    std::cerr << label << '\n';
+  }
+
+  void add(CaseId id, const std::string& label, const conformance::Outcome& outcome) {
+    const std::lock_guard lock(mutex_);
+    if (!outcome.passed()) {
+      ++failed_;
+      bar_.erase();
+      std::cout << "FAILED " << label << "\n  " << outcome.failure << "\n  rerun: " << rerun_
+                << name_of(id) << std::endl;
+    } else {
+      ++(outcome.refused ? refused_ : passed_);
+    }
+    if (outcome.error_share > worst_share_) {
+      worst_share_ = outcome.error_share;
+      worst_label_ = label;
+    }
+    bar_.update(passed_ + failed_ + refused_, total_);
+  }
+
+  bool finish() {
+    bar_.erase();
+    if (worst_share_ > 0) {
+      std::cout << "worst error: " << fixed(worst_share_, 3) << " of the bound, in " << worst_label_
+                << '\n';
+    }
+    if (refused_ > 0) std::cout << refused_ << " refused, rightly: the device has no float64\n";
+    std::cout << passed_ << " passed, " << failed_ << " failed\n";
+    return failed_ == 0;
+  }
+
+ private:
+  std::mutex mutex_;
+  ProgressBar bar_;
+  std::string rerun_;
+  std::int64_t total_;
+  std::int64_t passed_ = 0;
+  std::int64_t failed_ = 0;
+  std::int64_t refused_ = 0;
+  double worst_share_ = 0;
+  std::string worst_label_;
+};
+
+}  // namespace
+
+bool run_selftest(const SelftestFlags& flags, const Device& device) {
+  const std::vector<CaseId> ids = chosen_cases(flags);
+  const DeviceInfo& info = device.info();
+  std::cout << ids.size() << (ids.size() == 1 ? " case" : " cases") << " with seed " << flags.seed
+            << " on " << info.id << " (" << info.name << ")" << std::endl;
+
+  Tally tally(flags, device, std::ssize(ids));
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < ids.size(); i = next++) {
+      const conformance::Case test = make_case(ids[i], flags.seed);
+      const std::string label = name_of(ids[i]) + ", " + conformance::describe(test.spec);
+      if (flags.verbose) tally.announce(label);
+      tally.add(ids[i], label, check(test, device));
+    }
+  };
+  const unsigned jobs =
+      flags.jobs > 0 ? flags.jobs : std::max(std::thread::hardware_concurrency(), 1U);
+  std::vector<std::future<void>> workers(std::min<std::size_t>(jobs, ids.size()));
+  for (auto& worker : workers) worker = std::async(std::launch::async, work);
+  for (auto& worker : workers) worker.get();
+  return tally.finish();
+}
+
+}  // namespace ringlet::cli

@@ -217,8 +217,19 @@ class Trial {
  private:
   static std::size_t parts(const Layout& layout) { return layout.split ? 2 : 1; }
 
+  // In place, a real output owns the padding at the end of each row.
+  [[nodiscard]] Layout owned() const {
+    Layout layout = output_;
+    if (spec_.kind == Transform::irfft) {
+      const int axis = geometry_of(spec_).axes.back();
+      if (layout.strides.empty()) layout.strides = contiguous_strides(layout.shape);
+      layout.shape[axis] = 2 * (layout.shape[axis] / 2 + 1);
+    }
+    return layout;
+  }
+
   [[nodiscard]] std::vector<Block> poisoned_blocks() const {
-    const std::size_t bytes = std::max(spec_.input.bytes(), spec_.in_place ? output_.bytes() : 0);
+    const std::size_t bytes = std::max(spec_.input.bytes(), spec_.in_place ? owned().bytes() : 0);
     std::vector<Block> blocks(parts(spec_.input), Block(bytes, input_poison));
     blocks.resize(first_output_ + parts(output_), Block(output_.bytes(), output_poison));
     return blocks;
@@ -231,7 +242,9 @@ class Trial {
     for (std::size_t i = first_output_; i < blocks.size(); ++i) {
       blocks[i].restore(before[i], output_, written_);
       if (spec_.in_place) {
-        blocks[i].restore(before[i], spec_.input, positions(spec_.input, spec_.input.shape));
+        for (const Layout& layout : {spec_.input, owned()}) {
+          blocks[i].restore(before[i], layout, positions(layout, layout.shape));
+        }
       }
       blocks[i].require_same(before[i], "memory outside the output's elements was written");
     }

@@ -120,8 +120,10 @@ void choose_types(Random& random, TransformSpec& spec, Layout& output) {
   };
   const DType input_part = any_part();
   const DType output_part = !spec.in_place && random.chance(0.15) ? any_part() : input_part;
-  const bool both_complex = spec.kind == Transform::fft || spec.kind == Transform::ifft;
-  const bool real_input = !spec.in_place && random.chance(0.15);
+  const bool fourier = spec.kind == Transform::fft || spec.kind == Transform::ifft;
+  const bool unusual = random.chance(0.15);
+  const bool real_input = fourier && unusual && !spec.in_place;
+  const bool both_complex = fourier || (is_trigonometric(spec.kind) && unusual);
   const bool complex_input = both_complex ? !real_input : spec.kind == Transform::irfft;
   const bool complex_output = both_complex || spec.kind == Transform::rfft;
   spec.input.dtype = complex_input ? complex_type(input_part) : input_part;

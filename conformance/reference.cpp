@@ -212,6 +212,21 @@ Values transform_axes(const TransformSpec& spec, Values values) {
   return values;
 }
 
+// A cosine or sine transform treats the real and the imaginary parts apart.
+Values transform_parts(TransformSpec spec, const Values& values) {
+  spec.input.dtype = part_type(spec.input.dtype);
+  Values real;
+  Values imaginary;
+  for (const Value& value : values) {
+    real.emplace_back(value.real());
+    imaginary.emplace_back(value.imag());
+  }
+  real = reference_transform(spec, std::move(real));
+  imaginary = reference_transform(spec, std::move(imaginary));
+  for (std::size_t i = 0; i < real.size(); ++i) real[i].imag(imaginary[i].real());
+  return real;
+}
+
 }  // namespace
 
 Geometry geometry_of(const TransformSpec& spec) {
@@ -254,6 +269,9 @@ std::int64_t period_of(const TransformSpec& spec, std::int64_t length) {
 }
 
 Values reference_transform(const TransformSpec& spec, Values values) {
+  if (is_trigonometric(spec.kind) && is_complex(spec.input.dtype)) {
+    return transform_parts(spec, values);
+  }
   if (!needs_float64(spec)) return transform_axes<double>(spec, std::move(values));
   if (std::numeric_limits<long double>::digits < 64) {
     throw Error(ErrorCode::unsupported,

@@ -6,22 +6,14 @@
 #include <numbers>
 
 #include "conformance/random.hpp"
+#include "support/relative_error.hpp"
 
 namespace ringlet::conformance {
 namespace {
 
-constexpr long double pi = std::numbers::pi_v<long double>;
+using testing::relative_error;
 
-long double relative_error(const Values& actual, const Values& expected) {
-  EXPECT_EQ(actual.size(), expected.size());
-  long double error = 0;
-  long double signal = 0;
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    error += std::norm(actual.at(i) - expected[i]);
-    signal += std::norm(expected[i]);
-  }
-  return std::sqrt(error / signal);
-}
+constexpr long double pi = std::numbers::pi_v<long double>;
 
 Values direct_sum(const Values& input) {
   const std::size_t length = input.size();

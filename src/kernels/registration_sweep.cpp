@@ -1,0 +1,144 @@
+// The steps of a registration that replace a sweep's load or store.
+#include "kernels/registration.hpp"
+#include "kernels/registration_record.hpp"
+#include "kernels/sweep.hpp"
+
+namespace ringlet::kernels {
+namespace {
+
+using Load = plan::RegistrationSweep::Load;
+using Layout = plan::RegistrationRecord;
+
+class FusedSweep {
+ public:
+  FusedSweep(const plan::RegistrationSweep& kernel, const DeviceProfile& profile)
+      : kernel_(kernel),
+        sweep_("registration_sweep", kernel.sweep),
+        group_(sweep_.group()),
+        parts_(group_, kernel.job, profile),
+        record_(bind()) {}
+
+  GeneratedKernel build() {
+    record_.unless_finished([&] {
+      const Held held =
+          sweep_.run_stages(kernel_.load == Load::memory ? sweep_.loader() : source());
+      if (kernel_.finds_peak) store_peak(held);
+      if (kernel_.sweep.store.real_buffer >= 0) sweep_.store(held);
+    });
+    return group_.finish();
+  }
+
+ private:
+  Record bind() {
+    ir::Builder& builder = group_.builder();
+    if (kernel_.loads_pixels()) parts_.bind_images();
+    if (kernel_.loads_spectrum()) {
+      spectrum_ = builder.add_buffer({"spectrum", ir::Space::read_only, Scalar::f32, 2});
+    }
+    const ir::BufferId records =
+        kernel_.shares_records_binding()
+            ? sweep_.buffer(kernel_.sweep.store.real_buffer)
+            : builder.add_buffer({"records", ir::Space::writable, Scalar::f32, 2});
+    const ir::Value round = builder.add_parameter("round", ir::Type::u32);
+    const Index below(builder.add_parameter("records_below", ir::Type::u32), plan::max_count,
+                      [](int) { return 0; });
+    return {group_, records, sweep_.tile().origin[0] * kernel_.record.length() - below, round};
+  }
+
+  // The points as (pair, row, column).
+  Points located(const plan::Port& port, const Points& points) {
+    constexpr std::int64_t pitch = plan::RegistrationSweep::row_pitch;
+    Points places;
+    for (const Point& point : points) {
+      Point place{{point.at[0], 0, 0}, sweep_.exists(port, point), point.owner};
+      for (std::size_t d = 1; d < point.at.size(); ++d) {
+        place.at[row_axis] = place.at[row_axis] + point.at[d] * (port.strides[d] / pitch);
+        place.at[column_axis] = place.at[column_axis] + point.at[d] * (port.strides[d] % pitch / 2);
+      }
+      places.push_back(place);
+    }
+    return places;
+  }
+
+  Index tile_number() {
+    const Layout& layout = kernel_.record;
+    return {sweep_.tile_number(), std::max(layout.sum_tiles, layout.peak_tiles),
+            [](int) { return 0; }};
+  }
+
+  void store_sums(const std::vector<ir::Value>& sums) {
+    record_.write(tile_number() * Layout::sum_entries + Layout::field_count, parts_.totals(sums));
+  }
+
+  void store_peak(const Held& held) {
+    std::vector<ir::Value> no_sums;
+    const Peak peak =
+        parts_.find_peak(Held{located(kernel_.sweep.store, held.points), held.values}, no_sums);
+    record_.write(tile_number() * Layout::peak_entries + kernel_.record.first_peak(),
+                  {peak.height, peak.row, peak.column});
+  }
+
+  Values load_spectrum(const Points& points) {
+    const method::Frame& frame = parts_.frame();
+    std::vector<Access> accesses;
+    for (const Point& point : points) {
+      const Index row = point.at[0] * frame.y.padded + point.at[row_axis];
+      accesses.emplace_back(spectrum_, row * frame.x.padded + point.at[column_axis], point.present,
+                            kernel_.sweep.wide ? ir::Type::u64 : ir::Type::u32);
+    }
+    Values values;
+    for (const Lanes& lanes : load_all(accesses)) values.push_back({lanes[0], lanes[1]});
+    return values;
+  }
+
+  Values from_pixels(const Points& points) {
+    const AlongAxis<Complex> windows =
+        parts_.windows(record_.round(), record_.read_shift(Layout::shift));
+    Values pixels = parts_.load_pixels(points);
+    if (kernel_.load == Load::pixel_sums) {
+      store_sums(parts_.pixel_sums(points, pixels, windows));
+      return pixels;
+    }
+    const auto scales = record_.read(Layout::reference_normalization, 4, group_.truth(true));
+    return parts_.windowed(points, pixels, windows,
+                           {{{scales[0], scales[1]}, {scales[2], scales[3]}}});
+  }
+
+  Values from_spectrum(const Points& points) {
+    const ir::Value round = kernel_.load == Load::cross_power ? group_.real(0) : record_.round();
+    const AlongAxis<Line> lines = parts_.lines(round);
+    const Bins bins = parts_.whiten(
+        points, [this](const Points& wanted) { return load_spectrum(wanted); }, round, lines);
+    std::vector<ir::Value> sums = parts_.strength(bins, lines);
+    if (kernel_.load == Load::spectrum_sums) {
+      const auto ramps = parts_.ramps(lines, record_.read_shift(Layout::start));
+      for (const ir::Value sum : parts_.newton_sums(bins, lines, ramps)) sums.push_back(sum);
+    }
+    if (kernel_.load == Load::spectrum_sums || !kernel_.job.subpixel) store_sums(sums);
+    Values values;
+    for (const auto& bin : bins.bins) values.push_back(bin.value);
+    return values;
+  }
+
+  Source source() {
+    return [this](const Points& points) {
+      const Points places = located(kernel_.sweep.load, points);
+      return kernel_.loads_pixels() ? from_pixels(places) : from_spectrum(places);
+    };
+  }
+
+  const plan::RegistrationSweep& kernel_;
+  SweepBuilder sweep_;
+  Workgroup& group_;
+  RegistrationParts parts_;
+  ir::BufferId spectrum_;
+  Record record_;
+};
+
+}  // namespace
+
+GeneratedKernel build(const plan::RegistrationSweep& kernel, const DeviceProfile& profile) {
+  return FusedSweep(kernel, profile).build();
+}
+
+}  // namespace ringlet::kernels

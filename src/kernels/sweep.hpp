@@ -1,0 +1,47 @@
+// Builds the kernel of a plan::Sweep: load a tile, run the stages, store it.
+#pragma once
+
+#include "kernels/access.hpp"
+#include "kernels/flow.hpp"
+#include "plan/sweep.hpp"
+
+namespace ringlet::kernels {
+
+class SweepBuilder {
+ public:
+  SweepBuilder(std::string name, const plan::Sweep& sweep);
+
+  [[nodiscard]] Workgroup& group() { return group_; }
+
+  [[nodiscard]] const Tile& tile() const { return tile_; }
+  // This tile's number among those with its origin along dimension 0.
+  [[nodiscard]] ir::Value tile_number() const { return number_; }
+  [[nodiscard]] ir::BufferId buffer(int index) const { return buffers_[index]; }
+  // Whether the point is present and within the port's limits.
+  ir::Value exists(const plan::Port& port, const Point& point, bool imaginary = false);
+
+  // Reads through the load port.
+  Source loader();
+  // Takes this workgroup's tile from `source` through the stages.
+  Held run_stages(Source source);
+  // Writes through the store port.
+  void store(const Held& held);
+
+ private:
+  void place_tile();
+  // One access for each point, or one for each part where they lie apart.
+  std::vector<Access> accesses(const plan::Port& port, const Points& points, bool writing);
+
+  const plan::Sweep& sweep_;
+  Workgroup group_;
+  std::vector<ir::BufferId> buffers_;
+  ir::Value first_group_;
+  ir::Value count_;
+  ir::Value scale_;
+  ir::Value number_;
+  Tile tile_;
+};
+
+GeneratedKernel build(const plan::Sweep& sweep, const DeviceProfile& profile);
+
+}  // namespace ringlet::kernels

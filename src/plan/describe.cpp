@@ -1,0 +1,169 @@
+// Passes as text. It is both what `explain` shows and the kernel cache's key, so every field that a
+// kernel depends on must appear.
+#include <array>
+#include <iomanip>
+
+#include "core/error.hpp"
+#include "plan/pass.hpp"
+
+namespace ringlet::plan {
+namespace {
+
+template <class T>
+std::string list(const std::vector<T>& items, const char* separator = ",") {
+  std::string joined;
+  for (const T& item : items) joined += concat(joined.empty() ? "" : separator, item);
+  return joined;
+}
+
+const char* text(Scalar scalar) {
+  constexpr std::array names{"u8", "u16", "u32", "f16", "bf16", "f32", "f64"};
+  return names[static_cast<std::size_t>(scalar)];
+}
+
+std::string text(Affine map) { return concat(map.slope, "p", std::showpos, map.intercept); }
+
+std::string text(const Dft& dft) {
+  std::vector<std::string> factors;
+  for (const Factor& factor : dft.factors) {
+    factors.push_back(factor.rader.empty()
+                          ? concat(factor.radix)
+                          : concat("Rader ", factor.radix, " (", list(factor.rader, "*"), ")"));
+  }
+  const int padded = dft.padded_length();
+  return concat("DFT ", dft.length, padded > dft.length ? concat(" by Bluestein ", padded) : "",
+                " = ", list(factors, " * "), ", thread order ", list(dft.first_order), " then ",
+                list(dft.order));
+}
+
+std::string text(const Gather& s) { return concat("gather in thread order ", list(s.order)); }
+std::string text(const SplitHalves& s) {
+  return concat("split halves of ", s.half,
+                s.transformed.empty() ? "" : concat(", reflecting ", list(s.transformed)),
+                s.lines == 0 ? ""
+                             : concat(", across ", s.lines, " mirrored lines in ", s.line_dimension,
+                                      " and ", s.side_dimension),
+                ", thread order ", list(s.order));
+}
+std::string text(const MergeHalves& s) {
+  return concat("merge halves of ", s.half, s.without_last ? " without the last bin" : "");
+}
+std::string text(const MirrorLines& s) {
+  return concat("mirror ", s.lines, " lines by ", s.side_dimension);
+}
+std::string text(const Fold& s) {
+  std::vector<std::string> terms;
+  for (const Fold::Digit& digit : s.digits) {
+    terms.push_back(concat(digit.weight, "*[", digit.dimension, "]"));
+  }
+  return concat("fold ", list(terms, " + "));
+}
+std::string text(const Bound& s) { return concat("bound to ", s.length); }
+std::string text(const Wrap& s) { return concat("wrap at ", s.length); }
+std::string text(const Reverse& s) { return concat("reverse ", s.length); }
+std::string text(const Interleave& s) { return concat("interleave ", s.length); }
+std::string text(const Extend& s) {
+  constexpr std::array names{"even", "odd", "Hermitian"};
+  return concat(names[static_cast<std::size_t>(s.symmetry)], " extension to ", s.period);
+}
+std::string text(const Pair& s) { return concat("pair ", text(s.real), " and ", text(s.imag)); }
+std::string text(const Conjugate& /*s*/) { return "conjugate"; }
+std::string text(const Alternate& /*s*/) { return "alternate signs"; }
+std::string text(const Weigh& s) {
+  return concat("weigh entry ", s.position, " by ", std::setprecision(17), s.factor);
+}
+std::string text(const MakeReal& s) { return concat("make entry ", s.position, " real"); }
+std::string text(const Rotate& s) { return concat("rotate by (", text(s.turns), ")/", s.period); }
+std::string text(const Twiddle& s) {
+  return concat("twiddle of ", s.period, " with ", s.line_dimension);
+}
+std::string text(const Chirp& s) { return concat("chirp of ", s.length); }
+std::string text(const ChirpSpectrum& s) {
+  return concat("spectrum of chirp ", s.length, " in digits ", list(s.digits), " with ",
+                s.line_dimension);
+}
+
+std::string text(const std::vector<Stage>& stages) {
+  std::string lines;
+  for (const Stage& stage : stages) {
+    lines += concat("\n  [", stage.dimension, "] ",
+                    std::visit([](const auto& action) { return text(action); }, stage.action));
+  }
+  return lines;
+}
+
+std::string text(const Resources& resources) {
+  return concat(resources.threads, " threads, ", resources.resident_groups, " resident, up to ",
+                resources.exchange_length, resources.sliced ? " real" : " complex", " shared");
+}
+
+std::string text(const Port& port, const std::vector<BoundBuffer>& buffers) {
+  const std::string places =
+      concat(", strides ", list(port.strides), ", limits ", list(port.limits),
+             port.odd_dimension < 0 ? "" : concat(", odd along ", port.odd_dimension));
+  if (port.real_buffer < 0) return "within the kernel" + places;
+  const BoundBuffer& buffer = buffers[port.real_buffer];
+  return concat(text(buffer.scalar), buffer.lanes == 2 ? "x2" : "", ", buffer ", port.real_buffer,
+                port.imag_buffer < 0 || buffer.lanes == 2
+                    ? ""
+                    : concat(", imaginary in ", port.imag_buffer, " at ", port.imag_offset),
+                places);
+}
+
+std::string text(const Sweep& sweep) {
+  std::vector<std::string> tiles;
+  for (const Dimension& dimension : sweep.dimensions) {
+    tiles.push_back(
+        concat(dimension.tile, "/", tiles.empty() ? "count" : concat(dimension.extent)));
+  }
+  std::string lines =
+      concat(text(sweep.precision), " tile ", list(tiles, " x "), ", ", text(sweep.resources),
+             ", group order ", list(sweep.group_order), sweep.wide ? ", 64-bit addresses" : "");
+  lines += concat("\n  load ", text(sweep.load, sweep.buffers));
+  return concat(lines, text(sweep.stages), sweep.scaled ? "\n  scale and store " : "\n  store ",
+                text(sweep.store, sweep.buffers));
+}
+
+std::string text(const ImageStack& image) {
+  return concat(text(image.scalar), " with strides ", image.pair_stride, ",", image.row_stride, ",",
+                image.column_stride);
+}
+
+std::string text(const RegistrationJob& job) {
+  return concat(job.subpixel ? "sub-pixel" : "whole-pixel", " registration of ", job.rows, " x ",
+                job.columns, ", ", text(job.reference), " and ", text(job.moved),
+                job.wide ? ", 64-bit addresses" : "");
+}
+
+std::string text(const RegistrationRecord& record) {
+  return concat(", records for ", record.sum_tiles, " and ", record.peak_tiles, " tiles");
+}
+
+std::string text(const RegistrationOnChip& kernel) {
+  return concat(
+      text(kernel.job), ", ", text(kernel.resources), "\n  load, centre and window",
+      text(kernel.forward), "\n  whiten the cross-power", text(kernel.inverse), "\n  find the peak",
+      kernel.job.subpixel ? "\n  refine, repeating the forward half until the shift settles" : "");
+}
+
+std::string text(const RegistrationSweep& kernel) {
+  constexpr std::array loads{"go on with a transform", "sum pixels", "centre and window",
+                             "whiten the cross-power", "sum the spectrum"};
+  return concat(loads[static_cast<std::size_t>(kernel.load)],
+                kernel.finds_peak ? ", find peaks" : "", ", for ", text(kernel.job),
+                text(kernel.record), "\n  ", text(kernel.sweep));
+}
+
+std::string text(const RegistrationUpdate& kernel) {
+  constexpr std::array steps{"normalize", "find the peak", "refine"};
+  return concat(steps[static_cast<std::size_t>(kernel.step)], " from ", kernel.sum_tiles, " sums, ",
+                kernel.threads, " threads, for ", text(kernel.job), text(kernel.record));
+}
+
+}  // namespace
+
+std::string describe(const Pass& pass) {
+  return std::visit([](const auto& kernel) { return text(kernel); }, pass.kernel);
+}
+
+}  // namespace ringlet::plan

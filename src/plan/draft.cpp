@@ -1,0 +1,118 @@
+#include "plan/draft.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+#include "core/numbers.hpp"
+#include "plan/schedule.hpp"
+
+namespace ringlet::plan {
+namespace {
+
+std::vector<int> axes_by_stride(const ArrayView& view) {
+  std::vector<int> axes(view.strides.size());
+  std::iota(axes.rbegin(), axes.rend(), 0);
+  std::stable_sort(axes.begin(), axes.end(), [&](int a, int b) {
+    return std::abs(view.strides[a]) < std::abs(view.strides[b]);
+  });
+  return axes;
+}
+
+bool continues(const DraftDimension& inner, const DraftDimension& outer) {
+  return outer.load.stride == inner.load.stride * inner.extent &&
+         outer.store.stride == inner.store.stride * inner.extent;
+}
+
+std::int64_t bytes_reached(const Draft& draft, const Place& place, Reach DraftDimension::*side) {
+  std::int64_t bytes = place.element_bytes();
+  for (const DraftDimension& dimension : draft.dimensions) bytes *= (dimension.*side).limit;
+  return bytes;
+}
+
+}  // namespace
+
+ArrayView ArrayView::paired(int axis) const {
+  ArrayView view = *this;
+  view.place.imag_argument = place.argument;
+  view.place.imag_offset = strides[axis];
+  view.strides[axis] *= 2;
+  view.extents[axis] = divide_up(extents[axis], 2);
+  if (extents[axis] % 2 == 1) view.odd_axis = axis;
+  return view;
+}
+
+ArrayView scratch_view(const ArrayView& model, std::vector<std::int64_t> extents, Scalar scalar,
+                       bool complex, std::int64_t offset_bytes) {
+  ArrayView view{{scratch_argument, scalar, offset_bytes / bytes_of(scalar),
+                  complex ? scratch_argument : Place::no_argument, complex ? 1 : 0},
+                 model.strides,
+                 std::move(extents)};
+  view.item_axis = model.item_axis;
+  std::int64_t stride = complex ? 2 : 1;
+  for (const int axis : axes_by_stride(model)) {
+    view.strides[axis] = stride;
+    stride *= view.extents[axis];
+  }
+  return view;
+}
+
+Reach reach_of(const ArrayView& view, int axis) {
+  Reach reach = digit_of(view, axis, 1, view.extents[axis]);
+  reach.odd = view.odd_axis == axis;
+  return reach;
+}
+
+Reach digit_of(const ArrayView& view, int axis, std::int64_t weight, std::int64_t extent) {
+  const std::int64_t stride = view.strides[axis] * weight;
+  return {stride, extent, std::abs(stride)};
+}
+
+Draft::Draft(Scalar precision, const ArrayView& source, const ArrayView& destination,
+             const std::vector<int>& axes)
+    : precision(precision), source(source.place), destination(destination.place), dimensions(1) {
+  bool ends_outermost = false;
+  for (const int axis : axes_by_stride(destination)) {
+    const std::int64_t extent = source.extents[axis];
+    const DraftDimension next{extent, false, digit_of(source, axis, 1, extent),
+                              digit_of(destination, axis, 1, extent)};
+    if (std::find(axes.begin(), axes.end(), axis) != axes.end()) {
+      ends_outermost = ends_outermost && destination.extents[axis] == 1;
+    } else if (axis == source.item_axis) {
+      dimensions.front() = next;
+      one_item = true;
+    } else if (extent > 1) {
+      DraftDimension& last = dimensions.back();
+      if (dimensions.size() > 1 && continues(last, next)) {
+        last.load.limit = last.store.limit = last.extent *= extent;
+      } else {
+        dimensions.push_back(next);
+      }
+      ends_outermost = true;
+    }
+  }
+  // Only an outermost count can change without changing some stride too.
+  if (one_item || !ends_outermost) return;
+  dimensions.front() = dimensions.back();
+  dimensions.pop_back();
+}
+
+int Draft::add(const DraftDimension& dimension) {
+  dimensions.push_back(dimension);
+  return static_cast<int>(dimensions.size()) - 1;
+}
+
+void Draft::add(int dimension, const std::vector<Action>& actions) {
+  for (const Action& action : actions) stages.push_back({dimension, action});
+}
+
+std::int64_t Draft::loaded_bytes() const {
+  return bytes_reached(*this, source, &DraftDimension::load);
+}
+
+std::int64_t Draft::stored_bytes() const {
+  if (destination.argument == Place::computed) return 0;
+  return bytes_reached(*this, destination, &DraftDimension::store);
+}
+
+}  // namespace ringlet::plan

@@ -1,0 +1,45 @@
+// Sweeps in sequence, with their tilings and their cost.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "plan/pass.hpp"
+#include "plan/tiling.hpp"
+
+namespace ringlet::plan {
+
+struct Step {
+  Draft draft;
+  Tiling tiling;
+};
+
+struct Route {
+  std::vector<Step> steps;
+  double cycles = 0;
+  std::int64_t scratch_bytes = 0;
+
+  void append(const Route& more);
+};
+
+// Nothing if one of the drafts does not fit the device.
+std::optional<Route> route_of(std::vector<Draft> drafts, const DeviceProfile& profile);
+
+// A step as a kernel, and one launch of all its workgroups, whatever the device's limit on them.
+struct Binder {
+  Binder(const Step& step, const DeviceProfile& profile, bool aligned);
+
+  Sweep sweep;
+  Launch launch;
+  std::int64_t groups = 1;
+};
+
+// Adds as many launches as the limit on workgroups demands. The first parameter of each becomes the
+// number of its first workgroup. An equal pass that is already there is shared.
+void add_launches(Schedule& schedule, Pass pass, Launch launch, std::int64_t groups,
+                  const DeviceProfile& profile);
+
+// The number of `pass` in the schedule, where it is added unless an equal one is there.
+std::size_t add_pass(Schedule& schedule, const std::shared_ptr<const Pass>& pass);
+
+}  // namespace ringlet::plan

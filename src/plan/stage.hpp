@@ -1,0 +1,165 @@
+// The steps that a tile of complex values takes between its load and its store.
+//
+// Stages are listed in the order of the data. Before the first Dft or Gather they shape what is
+// loaded, and after the last what is stored. A stage that moves values names the position on its
+// memory side, `p` being the position on the side of the transform.
+#pragma once
+
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+namespace ringlet::plan {
+
+// The tile's dimensions in the order that consecutive threads step through them.
+using Order = std::vector<int>;
+
+// slope · p + intercept
+struct Affine {
+  std::int64_t slope = 1;
+  std::int64_t intercept = 0;
+};
+
+// One step of a DFT: a butterfly in registers or, if `rader` lists the radices of radix − 1,
+// Rader's algorithm for a prime.
+struct Factor {
+  int radix = 1;
+  std::vector<int> rader;
+};
+
+// The forward DFT. If the factors' product exceeds `length`, it is Bluestein's padded length.
+struct Dft {
+  int length = 1;
+  std::vector<Factor> factors;
+  Order first_order;  // For the first factor.
+  Order order;        // For the others.
+
+  [[nodiscard]] int padded_length() const {
+    int product = 1;
+    for (const Factor& factor : factors) product *= factor.radix;
+    return product;
+  }
+};
+
+// Deals the tile out to the threads afresh, so that memory is reached in whole runs.
+struct Gather {
+  Order order;
+};
+
+// From the DFT of 2·half reals, taken in pairs as complex, to twice their bins 0 to `half`.
+struct SplitHalves {
+  std::int64_t half = 1;
+  std::vector<int> transformed;  // Other dimensions that are already transformed.
+  // In the last pass of a long transform: the dimensions and the count of a MirrorLines.
+  int line_dimension = -1;
+  int side_dimension = -1;
+  std::int64_t lines = 0;
+  Order order;
+};
+
+// The reverse of SplitHalves: prepares bins 0 to `half` for a backward DFT of length `half`.
+struct MergeHalves {
+  std::int64_t half = 1;
+  bool without_last = false;  // Bin `half` is zero, and is not there to be read.
+};
+
+// Makes the tile hold line p on side 0 and line `lines − p` on side 1.
+struct MirrorLines {
+  int side_dimension = 0;
+  std::int64_t lines = 0;
+};
+
+// Joins the digits of a long axis into one position: Σ weight · coordinate.
+struct Fold {
+  struct Digit {
+    int dimension = 0;
+    std::int64_t weight = 1;
+    std::int64_t extent = 1;
+  };
+  std::vector<Digit> digits;
+};
+
+// Positions from `length` up are zero when loading, and dropped when storing.
+struct Bound {
+  std::int64_t length = 0;
+};
+
+// Moves to p mod length.
+struct Wrap {
+  std::int64_t length = 0;
+};
+
+// Moves to length − 1 − p.
+struct Reverse {
+  std::int64_t length = 0;
+};
+
+// Moves to the even positions going up, then the odd ones coming down.
+struct Interleave {
+  std::int64_t length = 0;
+};
+
+// Loads one period of a symmetric sequence from the entries that determine it.
+struct Extend {
+  enum class Symmetry : std::uint8_t { even, odd, hermitian };
+  Symmetry symmetry = Symmetry::even;
+  std::int64_t period = 0;
+};
+
+// The real and imaginary parts are two reals of the line.
+struct Pair {
+  Affine real;
+  Affine imag;
+};
+
+struct Conjugate {};
+
+// Times (−1)^p.
+struct Alternate {};
+
+// Times `factor`, at one position.
+struct Weigh {
+  std::int64_t position = 0;
+  double factor = 1;
+};
+
+// Drops the imaginary part, at one position.
+struct MakeReal {
+  std::int64_t position = 0;
+};
+
+// Times exp(−2πi · turns(p) / period).
+struct Rotate {
+  std::int64_t period = 1;
+  Affine turns;
+};
+
+// Times exp(−2πi · p · line / period), between the passes of a long transform.
+struct Twiddle {
+  int line_dimension = 0;
+  std::int64_t period = 1;
+};
+
+// Times Bluestein's chirp.
+struct Chirp {
+  std::int64_t length = 1;
+};
+
+// Times the spectrum of Bluestein's chirp. The bin has `digits`, the least significant first. The
+// last is p, and the others make up `line_dimension`, where the first is the slowest.
+struct ChirpSpectrum {
+  std::int64_t length = 1;
+  std::vector<std::int64_t> digits;
+  int line_dimension = -1;
+};
+
+using Action = std::variant<Dft, Gather, SplitHalves, MergeHalves, MirrorLines, Fold, Bound, Wrap,
+                            Reverse, Interleave, Extend, Pair, Conjugate, Alternate, Weigh,
+                            MakeReal, Rotate, Twiddle, Chirp, ChirpSpectrum>;
+
+struct Stage {
+  int dimension = 0;
+  Action action;
+};
+
+}  // namespace ringlet::plan

@@ -1,0 +1,60 @@
+// A kernel in which each workgroup loads one tile, takes it through stages and stores it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/problem.hpp"
+#include "plan/stage.hpp"
+
+namespace ringlet::plan {
+
+// Workgroups cover `extent` positions, `tile` at a time.
+struct Dimension {
+  std::int64_t extent = 1;
+  int tile = 1;
+};
+
+// Dimension 0 counts the batch. Its extent is a launch argument, and at most this.
+inline constexpr std::int64_t max_count = std::int64_t{1} << 30;
+
+struct BoundBuffer {
+  Scalar scalar = Scalar::f32;
+  int lanes = 1;  // With 2, a complex value is one access.
+  bool written = false;
+};
+
+// Where a tile's values lie. The real part is scalar Σ strides[d] · coordinate[d] of its buffer.
+struct Port {
+  int real_buffer = -1;  // Without one, the kernel computes or consumes the values itself.
+  int imag_buffer = -1;  // Without one, imaginary parts load as zero and are not stored.
+  std::int64_t imag_offset = 0;
+  std::vector<std::int64_t> strides;
+  // Coordinates outside [0, limit) load as zero and are not stored. Dimension 0 has the count.
+  std::vector<std::int64_t> limits;
+  // An odd number of reals, taken in pairs along this dimension, lacks the last imaginary part.
+  int odd_dimension = -1;
+};
+
+struct Resources {
+  int threads = 1;
+  int resident_groups = 1;
+  int exchange_length = 0;  // The most elements of shared memory that an exchange may spread over.
+  bool sliced = false;      // Real and imaginary parts take turns in shared memory, to halve it.
+};
+
+// Its launch arguments are the first workgroup's number, the count and the scale.
+struct Sweep {
+  Scalar precision = Scalar::f32;
+  Resources resources;
+  bool scaled = false;  // Values are multiplied by the scale as they are stored.
+  bool wide = false;    // Addresses need 64 bits.
+  std::vector<Dimension> dimensions;
+  Order group_order;  // How consecutive workgroups step through the dimensions. Ends with 0.
+  std::vector<BoundBuffer> buffers;
+  Port load;
+  std::vector<Stage> stages;
+  Port store;
+};
+
+}  // namespace ringlet::plan

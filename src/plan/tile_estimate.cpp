@@ -1,0 +1,371 @@
+#include "plan/tile_estimate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "core/numbers.hpp"
+
+namespace ringlet::plan {
+namespace {
+
+constexpr int warp = 32;
+constexpr std::size_t beam_width = 4;
+
+const Reach& side_of(const DraftDimension& dimension, bool storing) {
+  return storing ? dimension.store : dimension.load;
+}
+
+Order order_by_step(const Draft& draft, bool storing) {
+  Order order(draft.dimensions.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto step = [&](int d) {
+    const std::int64_t own = side_of(draft.dimensions[d], storing).step;
+    const bool idle = own == 0 || draft.dimensions[d].extent == 1;
+    return idle ? std::numeric_limits<std::int64_t>::max() : own;
+  };
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return step(a) < step(b); });
+  return order;
+}
+
+// A tile's first axis ends on its smallest radix and the others start on theirs, so that the two
+// have the best chance to share one visit to the registers. Rader's factors stay last.
+const Factor& factor_at(const Factoring& factoring, std::size_t step, bool first_axis) {
+  const auto plain = static_cast<std::size_t>(std::count_if(
+      factoring.begin(), factoring.end(), [](const Factor& f) { return f.rader.empty(); }));
+  return factoring[first_axis || step >= plain ? step : plain - 1 - step];
+}
+
+int product_of(const Factoring& factoring) {
+  int product = 1;
+  for (const Factor& factor : factoring) product *= factor.radix;
+  return product;
+}
+
+// Follows one set of choices through the stages.
+class Walk {
+ public:
+  Walk(int threads, Scalar precision) : words_(precision == Scalar::f64 ? 2 : 1) {
+    estimate.work.threads = threads;
+  }
+
+  // Visits every value once, in runs of `radix` for each thread.
+  void deal(int size, int radix, double operations_per_value) {
+    const auto rounds = static_cast<int>(divide_up(size / radix, estimate.work.threads));
+    spare_runs_ = size % (radix * estimate.work.threads) == 0 ? rounds : 0;
+    slots_ = rounds * radix * estimate.work.threads;
+    estimate.work.operations += slots_ * operations_per_value;
+    // An odd prime's butterfly keeps its inputs until its last output.
+    const bool prime = radix > 7 && radix % 2 != 0 && radix % 3 != 0 && radix != 25;
+    const double words = 2.0 * rounds * radix + (prime ? 1.5 : 0.7) * radix;
+    estimate.work.registers =
+        std::max(estimate.work.registers, 20 + static_cast<int>(words * words_));
+    held = true;
+  }
+
+  // Values reach other threads. A random pattern meets about `conflicts` times the turns.
+  void pass_on(int size, double conflicts = 1) {
+    if (!held) return;
+    ++estimate.exchanges;
+    estimate.exchange_length = std::max(estimate.exchange_length, size);
+    estimate.work.operations += 2 * slots_ + 10 * estimate.work.threads;
+    estimate.work.shared_cycles += (1 + conflicts) * cycles_for(size);
+    estimate.work.barriers += 2;
+  }
+
+  void gather(int size, double conflicts = 1) {
+    pass_on(size, conflicts);
+    deal(size, 1, 6);
+  }
+
+  void multiply_by_table(int size) {
+    estimate.work.operations += size * (1 + 4 * words_);
+    estimate.work.shared_cycles += cycles_for(size);
+  }
+
+  void butterflies(int size, int radix, bool twiddled) {
+    deal(size, radix, words_ * static_cast<double>(butterfly_operations(radix)) / radix);
+    if (!twiddled) return;
+    const double loads = radix < 6 ? radix - 1 : 2 * std::sqrt(radix) - 2;
+    const double products = 2 * (radix - 1) - loads;
+    estimate.work.operations += (loads + 4 * words_ * products) * slots_ / radix;
+    estimate.work.shared_cycles += cycles_for(slots_) * loads / radix;
+  }
+
+  // A forward transform, a product, and another transform that starts where the first ended.
+  void convolve(int size, const std::vector<int>& radices) {
+    for (int round = 0; round < 2; ++round) {
+      for (std::size_t step = 0; step < radices.size(); ++step) {
+        if (step > 0) pass_on(size);
+        const int radix = radices[round == 0 ? step : radices.size() - 1 - step];
+        butterflies(size, radix, step + 1 < radices.size());
+      }
+    }
+    multiply_by_table(size);
+  }
+
+  void rader(int size, const Factor& factor, bool twiddled) {
+    const int lines = size / factor.radix;
+    estimate.aside_length += lines;
+    pass_on(size, 3);
+    convolve(size - lines, factor.rader);
+    // Two permutations, each with a table, and the scatter's conflicts.
+    estimate.work.operations += 8 * size;
+    estimate.work.shared_cycles += 4 * cycles_for(size);
+    estimate.work.registers += 6 * words_;
+    for (int i = 0; twiddled && i < 4; ++i) multiply_by_table(size);
+    spare_runs_ = 0;
+  }
+
+  void bluestein(int size, int length, const Factoring& factoring) {
+    std::vector<int> radices;
+    for (const Factor& factor : factoring) radices.push_back(factor.radix);
+    pass_on(size);
+    convolve(size / length * product_of(factoring), radices);
+    multiply_by_table(2 * size);
+    spare_runs_ = 0;
+  }
+
+  // `outermost` says that each thread's rounds step along this axis.
+  void dft(int size, int length, const Factoring& factoring, bool first_axis, bool outermost) {
+    if (product_of(factoring) > length) return bluestein(size, length, factoring);
+    for (std::size_t step = 0; step < factoring.size(); ++step) {
+      const Factor& factor = factor_at(factoring, step, first_axis);
+      const bool twiddled = step + 1 < factoring.size();
+      if (!factor.rader.empty()) {
+        rader(size, factor, twiddled);
+        continue;
+      }
+      const bool already_held =
+          step == 0 && outermost && spare_runs_ > 0 && spare_runs_ % factor.radix == 0;
+      if (!already_held) pass_on(size);
+      butterflies(size, factor.radix, twiddled);
+      if (already_held && !twiddled) spare_runs_ = 0;
+    }
+  }
+
+  void break_runs() { spare_runs_ = 0; }
+
+  [[nodiscard]] double cycles_for(int size) const { return size * 8.0 * words_ / cache_line_bytes; }
+  [[nodiscard]] double score() const {
+    return estimate.work.operations / 128 + estimate.work.shared_cycles;
+  }
+
+  TileEstimate estimate;
+  bool held = false;
+
+ private:
+  int words_;
+  int slots_ = 0;
+  int spare_runs_ = 0;  // The rounds of the last deal, if they were all full.
+};
+
+class Estimator {
+ public:
+  Estimator(const DraftFacts& facts, std::vector<int> shape, int threads,
+            const DeviceProfile& profile)
+      : facts_(facts),
+        profile_(profile),
+        shape_(std::move(shape)),
+        walks_{Walk(threads, facts.draft.precision)} {
+    for (const Stage& stage : facts.draft.stages) {
+      axes_ += std::holds_alternative<Dft>(stage.action) ? 1 : 0;
+      splits_ = splits_ || std::holds_alternative<SplitHalves>(stage.action);
+    }
+  }
+
+  std::vector<TileEstimate> run() {
+    if (axes_ == 0) copy();
+    for (const Stage& stage : facts_.draft.stages) visit(stage);
+    std::vector<TileEstimate> estimates;
+    for (const Walk& walk : walks_) estimates.push_back(walk.estimate);
+    return estimates;
+  }
+
+ private:
+  [[nodiscard]] int size() const {
+    return std::accumulate(shape_.begin(), shape_.end(), 1, std::multiplies<>());
+  }
+
+  [[nodiscard]] bool consumed() const {
+    return facts_.draft.destination.argument == Place::computed;
+  }
+
+  // The cycles to reach memory with threads that each take `radix` values along `dimension`.
+  [[nodiscard]] double access_cycles(bool storing, int dimension, int radix) {
+    const int extent = shape_[dimension];
+    shape_[dimension] = static_cast<int>(divide_up(extent, radix));
+    const double run = run_bytes(facts_, storing, shape_);
+    shape_[dimension] = extent;
+    const Place& place = storing ? facts_.draft.destination : facts_.draft.source;
+    const double request = warp * place.element_bytes();
+    const double lines = request / std::min<double>(run, cache_line_bytes);
+    const bool partial = storing && run < cache_line_bytes && std::fmod(run, sector_bytes) != 0;
+    return lines * (partial ? 3 : 1.5) * size() / warp;
+  }
+
+  // Whether it pays to pass through shared memory. Adds the cost of the cheaper way.
+  bool reach_memory(Walk& walk, bool storing, int dimension, int radix, bool direct_possible) {
+    if (storing && consumed()) {
+      walk.pass_on(size());
+      return false;
+    }
+    const double gathered = access_cycles(storing, dimension, 1);
+    const double direct = access_cycles(storing, dimension, radix);
+    const bool gather = !direct_possible || gathered + 4 * walk.cycles_for(size()) < direct;
+    walk.estimate.work.shared_cycles += gather ? gathered : direct;
+    walk.estimate.work.operations += 2 * size() + 30 * walk.estimate.work.threads;
+    if (gather) {
+      walk.gather(size());
+      walk.break_runs();
+    }
+    return gather;
+  }
+
+  void copy() {
+    Walk& walk = walks_.front();
+    walk.estimate.gather_loads = reach_memory(walk, false, 0, 1, false);
+    walk.estimate.gather_stores =
+        !consumed() && facts_.load_order.front() != facts_.store_order.front();
+    if (walk.estimate.gather_stores) reach_memory(walk, true, 0, 1, false);
+  }
+
+  [[nodiscard]] bool is_outermost(int dimension) const {
+    const auto outermost = std::find_if(facts_.store_order.rbegin(), facts_.store_order.rend(),
+                                        [&](int d) { return shape_[d] > 1; });
+    return outermost != facts_.store_order.rend() && *outermost == dimension;
+  }
+
+  Walk extended(Walk walk, int dimension, const Factoring& factoring) {
+    const int length = shape_[dimension];
+    const bool padded = product_of(factoring) > length;
+    const Factor& first = factor_at(factoring, 0, axis_ == 0 || padded);
+    const Factor& last = padded ? first : factor_at(factoring, factoring.size() - 1, axis_ == 0);
+    const auto spacing = [&](const Factor& f) { return padded ? (f.radix + 1) / 2 : f.radix; };
+    walk.estimate.choices[axis_] = &factoring;
+    if (axis_ == 0) {
+      walk.estimate.gather_loads =
+          reach_memory(walk, false, dimension, spacing(first), first.rader.empty());
+    }
+    walk.dft(size(), length, factoring, axis_ == 0, is_outermost(dimension));
+    if (axis_ + 1 == axes_ && !splits_) {
+      // One step cannot follow both orders.
+      const bool in_load_order = axes_ == 1 && factoring.size() == 1 &&
+                                 !walk.estimate.gather_loads &&
+                                 facts_.load_order.front() != facts_.store_order.front();
+      walk.estimate.gather_stores =
+          reach_memory(walk, true, dimension, spacing(last), last.rader.empty() && !in_load_order);
+    }
+    return walk;
+  }
+
+  void transform(int dimension, int length) {
+    shape_[dimension] = length;
+    std::vector<Walk> longer;
+    for (const Walk& walk : walks_) {
+      for (const Factoring& factoring : facts_.factorings.at(length)) {
+        const Walk next = extended(walk, dimension, factoring);
+        if (resident_groups(next.estimate.work, profile_) > 0) longer.push_back(next);
+      }
+    }
+    std::stable_sort(longer.begin(), longer.end(),
+                     [](const Walk& a, const Walk& b) { return a.score() < b.score(); });
+    // The choice that needs the fewest registers stays too, for it may let more workgroups run.
+    const auto leanest = std::min_element(longer.begin(), longer.end(), [](auto& a, auto& b) {
+      return a.estimate.work.registers < b.estimate.work.registers;
+    });
+    if (longer.size() > beam_width) {
+      if (leanest - longer.begin() >= std::ptrdiff_t{beam_width}) longer[beam_width - 1] = *leanest;
+      longer.erase(longer.begin() + beam_width, longer.end());
+    }
+    walks_ = std::move(longer);
+    ++axis_;
+  }
+
+  void visit(const Stage& stage) {
+    const Action& action = stage.action;
+    if (const auto* dft = std::get_if<Dft>(&action)) return transform(stage.dimension, dft->length);
+    if (const auto* bound = std::get_if<Bound>(&action); bound != nullptr && axis_ > 0) {
+      shape_[stage.dimension] =
+          static_cast<int>(std::min<std::int64_t>(shape_[stage.dimension], bound->length));
+    }
+    const bool looks_up =
+        std::holds_alternative<Rotate>(action) || std::holds_alternative<Twiddle>(action) ||
+        std::holds_alternative<Chirp>(action) || std::holds_alternative<ChirpSpectrum>(action);
+    const bool merges = std::holds_alternative<MergeHalves>(action);
+    for (Walk& walk : walks_) {
+      if (looks_up || merges) walk.multiply_by_table(size());
+      if (merges || std::holds_alternative<Extend>(action)) walk.break_runs();
+      if (!std::holds_alternative<SplitHalves>(action)) continue;
+      walk.pass_on(size());
+      walk.deal(size() + size() % 2, 2, 10);
+      walk.estimate.work.shared_cycles += access_cycles(true, stage.dimension, 2);
+    }
+  }
+
+  const DraftFacts& facts_;
+  const DeviceProfile& profile_;
+  std::vector<int> shape_;
+  std::vector<Walk> walks_;
+  int axes_ = 0;
+  int axis_ = 0;
+  bool splits_ = false;
+};
+
+}  // namespace
+
+DraftFacts::DraftFacts(const Draft& draft)
+    : draft(draft),
+      load_order(order_by_step(draft, false)),
+      store_order(order_by_step(draft, true)) {
+  for (const Stage& stage : draft.stages) {
+    const auto* dft = std::get_if<Dft>(&stage.action);
+    if (dft != nullptr && !factorings.contains(dft->length)) {
+      factorings[dft->length] = plan::factorings(dft->length);
+    }
+  }
+}
+
+double run_bytes(const DraftFacts& facts, bool storing, const std::vector<int>& shape) {
+  const Place& place = storing ? facts.draft.destination : facts.draft.source;
+  const Order& order = storing ? facts.store_order : facts.load_order;
+  const std::int64_t first_step = side_of(facts.draft.dimensions[order.front()], storing).step;
+  std::int64_t elements = 1;
+  for (const int d : order) {
+    if (side_of(facts.draft.dimensions[d], storing).step != first_step * elements) break;
+    elements *= shape[d];
+  }
+  return static_cast<double>(elements * place.element_bytes());
+}
+
+std::vector<TileEstimate> estimate_tile(const DraftFacts& facts, const std::vector<int>& shape,
+                                        int threads, const DeviceProfile& profile) {
+  return Estimator(facts, shape, threads, profile).run();
+}
+
+std::vector<Stage> completed_stages(const DraftFacts& facts, const TileEstimate& estimate) {
+  std::vector<Stage> stages = facts.draft.stages;
+  std::ptrdiff_t first = 0;
+  std::ptrdiff_t end = 0;
+  int axis = 0;
+  for (Stage& stage : stages) {
+    if (auto* split = std::get_if<SplitHalves>(&stage.action)) split->order = facts.store_order;
+    auto* dft = std::get_if<Dft>(&stage.action);
+    if (dft == nullptr) continue;
+    const Factoring& factoring = *estimate.choices[axis];
+    const bool as_listed = axis == 0 || product_of(factoring) > dft->length;
+    for (std::size_t step = 0; step < factoring.size(); ++step) {
+      dft->factors.push_back(factor_at(factoring, step, as_listed));
+    }
+    dft->first_order = axis == 0 && !estimate.gather_loads ? facts.load_order : facts.store_order;
+    dft->order = facts.store_order;
+    end = &stage - stages.data() + 1;
+    if (axis++ == 0) first = end - 1;
+  }
+  if (estimate.gather_stores) stages.insert(stages.begin() + end, {0, Gather{facts.store_order}});
+  if (estimate.gather_loads) stages.insert(stages.begin() + first, {0, Gather{facts.load_order}});
+  return stages;
+}
+
+}  // namespace ringlet::plan

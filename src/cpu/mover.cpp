@@ -32,7 +32,7 @@ void move_number(std::byte* memory, Real* tile, Real factor) {
 
 // Calls `visit(memory, tile)` on each element, row by row unless the lanes are very few.
 template <class Real, class Visit>
-void for_each_element(const Rectangle area, Visit visit) {
+void for_each_element(const Rectangle& area, Visit visit) {
   const bool lanes_inside = area.lanes >= 4 || area.rows < area.lanes;
   const std::int64_t inner_count = lanes_inside ? area.lanes : area.rows;
   const std::int64_t outer_count = lanes_inside ? area.rows : area.lanes;

@@ -195,15 +195,18 @@ struct On {
     }
   }
 
-  static void multiply(const Product& request) {
-    const Product product = request;
+  static void multiply(const Product& product) {
+    const T* in = numbers(product.in);
+    const T* scalars = numbers(product.scalars);
+    const T* vectors = numbers(product.vectors);
+    T* out = numbers(product.out);
+    const std::int64_t out_step = product.out_stride * row;
     const Vector sign = hn::Set(Tag(), static_cast<T>(product.conjugate ? -0.0 : 0.0));
-    for (std::int64_t r = 0; r < product.rows; ++r) {
-      Complex value = load(numbers(product.in) + r * row);
-      if (product.scalars) value = times(value, broadcast(numbers(product.scalars) + 2 * r));
-      if (product.vectors) value = times(value, load(numbers(product.vectors) + r * row));
-      store({value.real, hn::Xor(value.imag, sign)},
-            numbers(product.out) + r * product.out_stride * row);
+    for (std::int64_t r = 0, rows = product.rows; r < rows; ++r) {
+      Complex value = load(in + r * row);
+      if (scalars != nullptr) value = times(value, broadcast(scalars + 2 * r));
+      if (vectors != nullptr) value = times(value, load(vectors + r * row));
+      store({value.real, hn::Xor(value.imag, sign)}, out + r * out_step);
     }
   }
 

@@ -39,9 +39,32 @@ struct On {
   static HWY_INLINE void store(Vector value, std::byte* to) {
     hn::StoreU(value, Tag(), reinterpret_cast<T*>(to));
   }
-  static HWY_INLINE Vector factor(const Rectangle& area, int part) {
-    return hn::Set(Tag(), static_cast<T>(area.factors[area.pairs ? part : 0]));
+  template <bool AllLanes>
+  static HWY_INLINE Vector load_some(hn::Mask<Tag> mask, const std::byte* from) {
+    if constexpr (AllLanes) return load(from);
+    return hn::MaskedLoad(mask, Tag(), reinterpret_cast<const T*>(from));
   }
+  template <bool AllLanes>
+  static HWY_INLINE void store_some(Vector value, hn::Mask<Tag> mask, std::byte* to) {
+    if constexpr (AllLanes) return store(value, to);
+    hn::BlendedStore(value, mask, Tag(), reinterpret_cast<T*>(to));
+  }
+  static HWY_INLINE Vector ordered(Vector value, bool reversed) {
+    return reversed ? hn::Reverse(Tag(), value) : value;
+  }
+
+  // A rectangle's start and factors, where stores cannot be thought to change them.
+  struct Walk {
+    HWY_INLINE explicit Walk(const Rectangle& area)
+        : memory(area.memory),
+          tile(area.tile),
+          factors{hn::Set(Tag(), static_cast<T>(area.factors[0])),
+                  hn::Set(Tag(), static_cast<T>(area.factors[area.pairs ? 1 : 0]))} {}
+
+    std::byte* memory;
+    std::byte* tile;
+    Vector factors[2];
+  };
 
   // One round of transposing the small squares that lie within 128-bit blocks.
   static HWY_INLINE void zip(const Vector* in, Vector* out) {
@@ -83,31 +106,38 @@ struct On {
     if constexpr (lanes >= 4 * block_lanes) swap_squares<2 * block_lanes>(out);
   }
 
+  static HWY_INLINE auto lanes_from(int first, int count) {
+    return hn::AndNot(hn::FirstN(Tag(), HWY_MAX(first, 0)),
+                      hn::FirstN(Tag(), HWY_MAX(first + count, 0)));
+  }
+
   // Lines that are contiguous in memory, as squares of lanes × lanes numbers. The last square
   // overlaps the one before it, so nothing beyond the lines is touched.
   template <bool Gather, bool AllLanes>
-  static void move_squares(const Rectangle area) {
+  static void move_squares(const Rectangle& area) {
+    const Walk walk(area);
     const std::int64_t count = area.pairs ? 2 * area.rows : area.rows;
     const std::int64_t second = area.pairs ? vector_bytes : area.tile_step;
     const std::int64_t pair_step = area.pairs ? area.tile_step : 2 * area.tile_step;
-    const Vector factors[2] = {factor(area, 0), factor(area, 1)};
-    const auto used = hn::AndNot(hn::FirstN(Tag(), area.first_lane),
-                                 hn::FirstN(Tag(), area.first_lane + area.lanes));
+    const std::int64_t lane_step = area.lane_step;
+    const unsigned present = ((1U << area.lanes) - 1) << area.first_lane;
+    const auto used = lanes_from(area.first_lane, area.lanes);
     for (std::int64_t next = 0; next < count; next += lanes) {
       const std::int64_t first = HWY_MIN(next, count - lanes);
-      std::byte* memory = area.memory + first * scalar_bytes;
-      std::byte* tile = area.tile + first * pair_step / 2;
+      std::byte* memory = walk.memory + first * scalar_bytes;
+      std::byte* tile = walk.tile + first * pair_step / 2;
       Vector in[lanes];
       Vector out[lanes];
       RINGLET_UNROLLED
       for (int i = 0; i < lanes; ++i) {
-        if constexpr (Gather) {
-          const bool present = AllLanes || holds(area, i);
-          in[i] = present ? load(memory) : hn::Zero(Tag());
-          if (present) memory += area.lane_step;
-        } else {
-          in[i] = hn::Mul(load(tile + i % 2 * second), factors[i % 2]);
+        if constexpr (!Gather) {
+          in[i] = hn::Mul(load(tile + i % 2 * second), walk.factors[i % 2]);
           if (i % 2 == 1) tile += pair_step;
+        } else if (AllLanes || (present >> i & 1) != 0) {
+          in[i] = load(memory);
+          memory += lane_step;
+        } else {
+          in[i] = hn::Zero(Tag());
         }
       }
       transpose(in, out);
@@ -115,47 +145,55 @@ struct On {
       for (int i = 0; i < lanes; ++i) {
         if constexpr (Gather) {
           std::byte* to = tile + i % 2 * second;
-          const Vector value = hn::Mul(out[i], factors[i % 2]);
+          const Vector value = hn::Mul(out[i], walk.factors[i % 2]);
           store(AllLanes ? value : hn::IfThenElse(used, value, load(to)), to);
           if (i % 2 == 1) tile += pair_step;
-        } else if (AllLanes || holds(area, i)) {
+        } else if (AllLanes || (present >> i & 1) != 0) {
           store(out[i], memory);
-          memory += area.lane_step;
+          memory += lane_step;
         }
       }
     }
   }
 
-  static HWY_INLINE bool holds(const Rectangle& area, int lane) {
-    return static_cast<unsigned>(lane - area.first_lane) < static_cast<unsigned>(area.lanes);
-  }
-
-  static HWY_INLINE Vector ordered(Vector value, bool reversed) {
-    return reversed ? hn::Reverse(Tag(), value) : value;
-  }
-
   // Lanes that are neighbours in memory, in either direction.
-  template <bool Gather>
-  static void move_rows(const Rectangle area) {
+  template <bool Gather, bool AllLanes>
+  static void move_rows(const Rectangle& area) {
+    const Walk walk(area);
+    const bool pairs = area.pairs;
     const bool reversed = area.lane_step < 0;
-    const Vector real_factor = factor(area, 0);
-    const Vector imag_factor = factor(area, 1);
-    std::byte* memory = area.memory + (reversed ? (lanes - 1) * area.lane_step : 0);
-    std::byte* tile = area.tile;
-    for (std::int64_t r = 0; r < area.rows; ++r, memory += area.row_step, tile += area.tile_step) {
-      if (!area.pairs) {
-        store(ordered(hn::Mul(load(Gather ? memory : tile), real_factor), reversed),
-              Gather ? tile : memory);
-      } else if constexpr (Gather) {
-        Vector real;
-        Vector imag;
-        hn::LoadInterleaved2(Tag(), reinterpret_cast<const T*>(memory), real, imag);
-        store(ordered(hn::Mul(real, real_factor), reversed), tile);
-        store(ordered(hn::Mul(imag, imag_factor), reversed), tile + vector_bytes);
+    const std::int64_t row_step = area.row_step;
+    const std::int64_t tile_step = area.tile_step;
+    // Memory is addressed as if all lanes were there, and masks keep the absent ones untouched.
+    const int parts = pairs ? 2 : 1;
+    const int skipped = parts * (reversed ? lanes - area.first_lane - area.lanes : area.first_lane);
+    const auto in_tile = lanes_from(area.first_lane, area.lanes);
+    const auto in_low = lanes_from(skipped, parts * area.lanes);
+    const auto in_high = lanes_from(skipped - lanes, parts * area.lanes);
+    std::byte* memory =
+        walk.memory + ((reversed ? lanes - 1 : 0) - area.first_lane) * area.lane_step;
+    std::byte* tile = walk.tile;
+    for (std::int64_t left = area.rows; left > 0; --left, memory += row_step, tile += tile_step) {
+      if constexpr (Gather) {
+        Vector real = load_some<AllLanes>(in_low, memory);
+        if (pairs) {
+          const Vector high = load_some<AllLanes>(in_high, memory + vector_bytes);
+          const Vector imag = hn::Mul(hn::ConcatOdd(Tag(), high, real), walk.factors[1]);
+          store_some<AllLanes>(ordered(imag, reversed), in_tile, tile + vector_bytes);
+          real = hn::ConcatEven(Tag(), high, real);
+        }
+        store_some<AllLanes>(ordered(hn::Mul(real, walk.factors[0]), reversed), in_tile, tile);
       } else {
-        hn::StoreInterleaved2(ordered(hn::Mul(load(tile), real_factor), reversed),
-                              ordered(hn::Mul(load(tile + vector_bytes), imag_factor), reversed),
-                              Tag(), reinterpret_cast<T*>(memory));
+        const Vector real = ordered(hn::Mul(load(tile), walk.factors[0]), reversed);
+        if (pairs) {
+          const Vector imag = hn::Mul(load(tile + vector_bytes), walk.factors[1]);
+          HWY_ALIGN T both[2 * lanes];
+          hn::StoreInterleaved2(real, ordered(imag, reversed), Tag(), both);
+          store_some<AllLanes>(hn::Load(Tag(), both), in_low, memory);
+          store_some<AllLanes>(hn::Load(Tag(), both + lanes), in_high, memory + vector_bytes);
+        } else {
+          store_some<AllLanes>(real, in_low, memory);
+        }
       }
     }
   }
@@ -164,10 +202,17 @@ struct On {
   static bool move(const Rectangle& area) {
     const std::int64_t element = area.pairs ? 2 * scalar_bytes : scalar_bytes;
     const bool all_lanes = area.lanes == lanes;
-    if (all_lanes && (area.lane_step == element || area.lane_step == -element)) {
-      move_rows<Gather>(area);
+    const bool neighbours = area.lane_step == element || area.lane_step == -element;
+    if (neighbours && all_lanes) {
+      move_rows<Gather, true>(area);
       return true;
     }
+#if !HWY_MEM_OPS_MIGHT_FAULT
+    if (neighbours && area.lanes > 1) {
+      move_rows<Gather, false>(area);
+      return true;
+    }
+#endif
     const bool fills_squares = area.rows * element >= vector_bytes && 8 * area.lanes > lanes;
     if (area.row_step != element || !fills_squares) return false;
     all_lanes ? move_squares<Gather, true>(area) : move_squares<Gather, false>(area);

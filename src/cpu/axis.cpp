@@ -4,11 +4,22 @@
 
 namespace ringlet::cpu {
 
-AxisPlan::AxisPlan(const Kernels& kernels, const Reduction& line, Lines lines, bool out_is_free)
+namespace {
+
+// Saving scratch is worth a slower pass.
+FreeEnds weighed(FreeEnds free, const Kernels& kernels, const Reduction& line) {
+  const std::int64_t numbers = line.symmetry == Symmetry::none ? 2 * line.length : line.length;
+  free.even_if_slower = numbers * bytes_of(kernels.precision) > largest_own_room;
+  return free;
+}
+
+}  // namespace
+
+AxisPlan::AxisPlan(const Kernels& kernels, const Reduction& line, Lines lines, FreeEnds free)
     : kernels_(&kernels),
-      plan_(plan_line(kernels, line, lines)),
+      plan_(plan_line(kernels, line, lines, weighed(free, kernels, line))),
       side_by_side_(lines.side_by_side),
-      needs_room_(plan_.passes.size() > 1 && !(out_is_free && plan_.output_can_be_work)) {}
+      needs_room_(plan_.passes.size() > 1 && plan_.work_place == WorkPlace::room) {}
 
 Storage AxisPlan::room() const { return {Slot::work_lines, kernels_->precision, plan_.work_form}; }
 
@@ -31,9 +42,11 @@ void AxisPlan::add_tasks(Tasks& tasks, const LineStorage& in, const LineStorage&
 
 void AxisPlan::add_passes(Tasks& tasks, const LineStorage& in, const LineStorage& out,
                           const Loops& lines) const {
-  LineStorage work = out;
+  const bool in_input = plan_.work_place == WorkPlace::input;
+  LineStorage work = in_input ? in : out;
   std::vector<std::int64_t> work_strides;
-  for (const Loop& loop : lines) work_strides.push_back(loop.out_stride);
+  for (const Loop& loop : lines)
+    work_strides.push_back(in_input ? loop.in_stride : loop.out_stride);
   if (needs_room_) {
     // Lines that lie side by side do so in the room too.
     const std::int64_t entry = room().entry_bytes();

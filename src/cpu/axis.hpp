@@ -9,8 +9,7 @@ namespace ringlet::cpu {
 
 class AxisPlan {
  public:
-  // `out_is_free`: the output has the working precision, and is not the input.
-  AxisPlan(const Kernels& kernels, const Reduction& line, Lines lines, bool out_is_free);
+  AxisPlan(const Kernels& kernels, const Reduction& line, Lines lines, FreeEnds free);
 
   [[nodiscard]] std::int64_t least_scratch() const { return units(1).least_scratch(); }
 

@@ -10,11 +10,9 @@ namespace ringlet::cpu {
 namespace {
 
 constexpr std::int64_t cached_chunk_bytes = std::int64_t{64} << 10;
-constexpr std::int64_t largest_own_room = std::int64_t{512} << 10;
 // Enough work in each pass for many threads.
 constexpr std::int64_t scratch_chunk_bytes = std::int64_t{8} << 20;
 constexpr std::int64_t widest_vector_lanes = 16;
-constexpr std::int64_t points_per_useful_thread = 32768;
 
 class Chunks final : public Task {
  public:
@@ -35,7 +33,7 @@ class Chunks final : public Task {
   // Threads take whole chunks if there are enough, and otherwise share each pass.
   void run(const Frame& frame) const override {
     const std::int64_t threads_within = std::min<std::int64_t>(
-        2 * std::int64_t{thread_count(frame.pool)}, chunk_points_ / points_per_useful_thread);
+        2 * std::int64_t{thread_count(frame.pool)}, chunk_points_ / least_points_per_thread);
     if (scratch_end_ > 0 || count_ == 1 || count_ < threads_within) {
       return run_chunks(frame, 0, count_);
     }

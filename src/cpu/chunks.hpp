@@ -8,6 +8,9 @@
 
 namespace ringlet::cpu {
 
+// A chunk up to this size lies in its thread's own memory between passes, and needs no scratch.
+constexpr std::int64_t largest_own_room = std::int64_t{512} << 10;
+
 // What is to be cut into chunks.
 struct Units {
   std::int64_t count = 1;

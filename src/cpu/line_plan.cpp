@@ -59,9 +59,10 @@ void add_twiddles(TileSteps& steps, std::int64_t rows, std::int64_t length) {
 
 class LinePlanner {
  public:
-  LinePlanner(const Kernels& kernels, const Reduction& line, Lines lines)
+  LinePlanner(const Kernels& kernels, const Reduction& line, Lines lines, FreeEnds free)
       : kernels_(kernels),
         line_(line),
+        free_(free),
         split_(choose_split(kernels, line, lines)),
         positions_per_block_(lines.side_by_side ? 1 : kernels.lanes),
         sink_(scaled(line.sink, line.scale)) {}
@@ -105,11 +106,22 @@ class LinePlanner {
     return {{{as_it_lies(line_.shuffled_inputs), steps, as_it_lies(line_.shuffled_outputs)}}};
   }
 
-  // Input j₂ + second·j₁ goes to bin k₁ + first·k₂: first over j₁, then over j₂. The work line is
-  // ordered so that the second pass stores where it loaded.
+  // An end serves if the pass next to it can store where it loads. That is as fast as a room of its
+  // own only in the output of a plain complex or complex-to-real transform.
+  [[nodiscard]] WorkPlace work_place() const {
+    const bool shuffled = line_.shuffled_outputs > 0;
+    if (free_.output && !shuffled && line_.symmetry != Symmetry::real_input)
+      return WorkPlace::output;
+    const bool extended = shuffled && line_.length > line_.shuffled_outputs;
+    if (!free_.even_if_slower || extended) return WorkPlace::room;
+    if (free_.output && line_.symmetry != Symmetry::real_output) return WorkPlace::output;
+    if (free_.input && line_.symmetry != Symmetry::real_input) return WorkPlace::input;
+    return WorkPlace::room;
+  }
+
+  // Input j₂ + second·j₁ goes to bin k₁ + first·k₂: first over j₁, then over j₂.
   [[nodiscard]] LinePlan complex_four_step() const {
     const auto [method, first, second] = split_;
-    const LineMap work = identity_map(line_.length, Part::both);
     const Window load{line_.source, 1, second, first};
     const Window store{sink_, 1, first, second};
     const auto columns = steps_for(second);
@@ -119,41 +131,56 @@ class LinePlanner {
     add_twiddles(*rows, second, line_.length);
     rows->add_dft(second);
     add_phase(*rows, line_.after, store);
-    return {{{load, columns, {work, first, 1, first}}, {{work, 1, first, second}, rows, store}},
-            line_.length,
-            Form::interleaved,
-            line_.shuffled_inputs == 0};
+
+    const WorkPlace place = work_place();
+    LineMap work = identity_map(line_.length, Part::both);
+    if (place == WorkPlace::output) work = places_of(line_.sink);
+    if (place == WorkPlace::input) work = places_of(line_.unpadded_source);
+    const auto [by_columns, by_rows] = work_windows(work, first, place != WorkPlace::input);
+    return {{{load, columns, by_columns}, {by_rows, rows, store}}, place, line_.length};
   }
 
-  // As above, but the DFTs of length `first` are real, so only k₁ up to first/2 is needed. The work
-  // line holds the real parts, then the imaginary parts that are not always zero: as many reals as
-  // the signal has. With real output, all runs in reverse.
+  // The work line as the DFTs of length `first` see it, with `kept` of their bins k₁, and as those
+  // of length `second` do. Its index is k₁ + first·j₂ if `like_bins`, and else j₂ + second·k₁.
+  [[nodiscard]] std::pair<Window, Window> work_windows(const LineMap& work, std::int64_t kept,
+                                                       bool like_bins) const {
+    const auto [method, first, second] = split_;
+    if (like_bins) return {{work, first, 1, kept}, {work, 1, first, second}};
+    return {{work, 1, second, kept}, {work, second, 1, second}};
+  }
+
+  // The DFTs of length `first` are real, so only k₁ up to first/2 is needed: as many reals as the
+  // signal has. With real output, all runs in reverse.
   [[nodiscard]] LinePlan real_four_step() const {
     const auto [method, first, second] = split_;
     const std::int64_t kept = first / 2 + 1;
-    const LineMap work{{0, kept * second},
-                       {second, (first + 1) / 2 * second, (kept - 1) * second, 1, Part::imag}};
     const bool forward = line_.symmetry == Symmetry::real_input;
     const Window signal{forward ? line_.source : sink_, 1, second, first, true};
     const Window spectrum{forward ? sink_ : line_.source, 1, first, second};
-    const Window work_columns{work, 1, second, kept};
-    const Window work_rows{work, second, 1, second};
     const auto columns = steps_for(second);
     const auto rows = steps_for(kept);
     add_preparation(forward ? *columns : *rows, forward ? signal : spectrum);
     columns->add_dft(first, line_.symmetry);
     if (forward) add_twiddles(*rows, second, line_.length);
     rows->add_dft(second);
-    if (forward) {
-      add_phase(*rows, line_.after, spectrum);
-      return {
-          {{signal, columns, work_columns}, {work_rows, rows, spectrum}}, line_.length, Form::real};
-    }
-    add_twiddles(*rows, second, line_.length);
-    return {{{spectrum, rows, work_rows}, {work_columns, columns, signal}},
-            line_.length,
-            Form::real,
-            line_.shuffled_inputs == 0};
+    if (!forward) add_twiddles(*rows, second, line_.length);
+    add_phase(*rows, line_.after, spectrum);
+
+    const WorkPlace place = work_place();
+    const bool in_spectrum = place == (forward ? WorkPlace::output : WorkPlace::input);
+    // Elsewhere the real parts come first, then the imaginary parts that are not always zero.
+    const LineMap work =
+        in_spectrum
+            ? hermitian_places(forward ? line_.sink : line_.unpadded_source, line_.length, first)
+            : LineMap{{0, kept * second},
+                      {second, (first + 1) / 2 * second, (kept - 1) * second, 1, Part::imag}};
+    const auto [by_columns, by_rows] = work_windows(work, kept, in_spectrum);
+    LinePlan plan{{{signal, columns, by_columns}, {by_rows, rows, spectrum}},
+                  place,
+                  line_.length,
+                  Form::real};
+    if (!forward) plan.passes = {{spectrum, rows, by_rows}, {by_columns, columns, signal}};
+    return plan;
   }
 
   // Two four-step DFTs of the padded length, the second in reverse, so that they share the middle
@@ -163,9 +190,8 @@ class LinePlanner {
     const std::int64_t n = line_.length;
     const std::int64_t padded = first * second;
     const std::int64_t bins = line_.symmetry == Symmetry::real_input ? n / 2 + 1 : n;
-    const LineMap work = identity_map(padded, Part::both);
-    const Window work_columns{work, first, 1, first};
-    const Window work_rows{work, 1, first, second};
+    const auto [work_columns, work_rows] =
+        work_windows(identity_map(padded, Part::both), first, true);
     const math::Table chirp = math::bluestein_chirp(n);
 
     const auto opening = steps_for(second);
@@ -177,6 +203,7 @@ class LinePlanner {
     return {{{{line_.source, 1, second, first}, opening, work_columns},
              {work_rows, convolution(work_rows), work_rows},
              {work_columns, closing, {truncated(sink_, bins), 1, second, first}}},
+            WorkPlace::room,
             padded};
   }
 
@@ -211,6 +238,7 @@ class LinePlanner {
 
   const Kernels& kernels_;
   const Reduction& line_;
+  FreeEnds free_;
   Split split_;
   int positions_per_block_;
   LineMap sink_;
@@ -218,8 +246,8 @@ class LinePlanner {
 
 }  // namespace
 
-LinePlan plan_line(const Kernels& kernels, const Reduction& line, Lines lines) {
-  return LinePlanner(kernels, line, lines).plan();
+LinePlan plan_line(const Kernels& kernels, const Reduction& line, Lines lines, FreeEnds free) {
+  return LinePlanner(kernels, line, lines, free).plan();
 }
 
 }  // namespace ringlet::cpu

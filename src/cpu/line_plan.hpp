@@ -24,14 +24,24 @@ struct LinePass {
   Window store;
 };
 
+// Which of a line's own ends may hold it between passes: they have the working precision, lie
+// apart, and hold nothing else that is needed. A free input also has room for its padding.
+struct FreeEnds {
+  bool input = false;
+  bool output = false;
+  bool even_if_slower = false;
+};
+
+enum class WorkPlace : std::uint8_t { room, input, output };
+
 // The first pass loads the line and the last stores its result. In between it lies in a work line.
 struct LinePlan {
   std::vector<LinePass> passes;
+  WorkPlace work_place = WorkPlace::room;
   std::int64_t work_entries = 0;
   Form work_form = Form::interleaved;
-  bool output_can_be_work = false;  // If it has the working precision and is not the input.
 };
 
-LinePlan plan_line(const Kernels& kernels, const Reduction& line, Lines lines);
+LinePlan plan_line(const Kernels& kernels, const Reduction& line, Lines lines, FreeEnds free);
 
 }  // namespace ringlet::cpu

@@ -180,8 +180,52 @@ LineMap truncated(LineMap map, std::int64_t end) {
   return map;
 }
 
+LineMap unpaired(const LineMap& map) {
+  LineMap parts;
+  for (Segment segment : map) {
+    if (segment.entry_part == Part::both) {
+      segment.element_part = segment.entry_part = Part::real;
+      parts.push_back(segment);
+      segment.element_part = segment.entry_part = Part::imag;
+      segment.factors[0] = segment.factors[1];
+    }
+    parts.push_back(segment);
+  }
+  return parts;
+}
+
+LineMap places_of(LineMap map) {
+  std::erase_if(map, [](const Segment& segment) { return segment.factors[0] == 0; });
+  for (Segment& segment : map) segment.factors = {1, 1};
+  return map;
+}
+
+LineMap hermitian_places(const LineMap& map, std::int64_t length, std::int64_t modulus) {
+  LineMap places = places_of(map);
+  for (Segment& segment : places) segment.residues = {modulus, 1, (modulus + 1) / 2};
+  // A remainder that is its own mirror image has half the places. So beyond the middle, index k
+  // keeps its real part where length − k would keep its imaginary part.
+  for (Segment segment : truncated(unpaired(places), length / 2 + 1)) {
+    if (segment.element_part == Part::imag) {
+      const std::int64_t begin = length + 1 - std::min(segment.end, (length + 1) / 2);
+      segment.end = length + 1 - std::max<std::int64_t>(segment.begin, 1);
+      segment.begin = begin;
+      segment.origin += segment.step * length;
+      segment.step = -segment.step;
+      segment.element_part = Part::real;
+    }
+    segment.residues = {modulus, 0, 1};
+    places.push_back(segment);
+    segment.residues = {modulus, modulus / 2, modulus / 2 + 1};
+    if (modulus % 2 == 0) places.push_back(segment);
+  }
+  drop_empty(places);
+  return places;
+}
+
 Reduction reduce(const TransformProblem& problem, TransformKind kind, const Axis& axis) {
   Reduction line = unpadded(problem, kind, axis.length);
+  line.unpadded_source = line.source;
   for (Segment& segment : line.source) segment = within(segment, 0, axis.input_length);
   drop_empty(line.source);
   drop_empty(line.sink);

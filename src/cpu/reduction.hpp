@@ -13,6 +13,17 @@ namespace ringlet::cpu {
 
 enum class Part : std::uint8_t { real, imag, both };
 
+// The indices whose remainder by `modulus` lies from `begin` to before `end`: by default, all.
+struct Residues {
+  std::int64_t modulus = 1;
+  std::int64_t begin = 0;
+  std::int64_t end = 1;
+
+  [[nodiscard]] bool hold(std::int64_t index) const {
+    return index % modulus >= begin && index % modulus < end;
+  }
+};
+
 // For each index from `begin` to before `end`, ties a part of the DFT's element to a part of the
 // line's entry `origin + step · index`.
 struct Segment {
@@ -24,6 +35,7 @@ struct Segment {
   Part entry_part = Part::real;  // Both, if and only if `element_part` is.
   // The second is for the imaginary part of `both`. A first of 0 sets a single part to zero.
   std::array<double, 2> factors{1, 1};
+  Residues residues{};
 };
 
 // An element that no segment feeds is zero. A later segment overrides an earlier one.
@@ -31,8 +43,17 @@ using LineMap = std::vector<Segment>;
 
 // Entry i is element i.
 LineMap identity_map(std::int64_t length, Part part, double factor = 1);
+// With each pair of parts as two segments.
+LineMap unpaired(const LineMap& map);
 // Without the indices from `end` on.
 LineMap truncated(LineMap map, std::int64_t end);
+
+// The same places, to keep any values in.
+LineMap places_of(LineMap map);
+// From the map of a Hermitian sequence of `length`, places for the indices whose remainder by
+// `modulus` is at most half of it. Those with remainder 0, or exactly half, keep only real parts.
+// The indices of each remainder r take the places that the map gives to r and to −r.
+LineMap hermitian_places(const LineMap& map, std::int64_t length, std::int64_t modulus);
 
 // exp(−2πi·(slope·index + shift)/period)
 struct Phase {
@@ -55,6 +76,7 @@ struct Reduction {
   std::optional<Phase> before;
   std::optional<Phase> after;
   double scale = 1;
+  LineMap unpadded_source;
   // For cosine and sine transforms, whose maps shuffle the line: the entries on each side.
   std::int64_t shuffled_inputs = 0;
   std::int64_t shuffled_outputs = 0;

@@ -13,8 +13,6 @@
 namespace ringlet::cpu {
 namespace {
 
-// Tens of microseconds of work, which is what waking a thread costs.
-constexpr double least_points_per_thread = 32768;
 // Several, so that a thread that starts late or is held up leaves its share to the others.
 constexpr std::int64_t ranges_per_thread = 4;
 

@@ -10,6 +10,9 @@
 
 namespace ringlet::cpu {
 
+// Tens of microseconds of work, which is what waking a thread costs.
+constexpr std::int64_t least_points_per_thread = 32768;
+
 // A borrowed `void(std::int64_t begin, std::int64_t end, int worker)`. Unlike std::function it
 // never allocates.
 class LoopBody {

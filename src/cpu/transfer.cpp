@@ -9,17 +9,10 @@ namespace {
 
 // Only an interleaved array can move both parts at once, and a real one has no imaginary part.
 LineMap suited_to(const LineMap& map, Form form) {
-  LineMap suited;
-  for (Segment segment : map) {
-    if (segment.entry_part != Part::both || form == Form::interleaved) {
-      suited.push_back(segment);
-      continue;
-    }
-    segment.element_part = segment.entry_part = Part::real;
-    suited.push_back(segment);
-    segment.element_part = segment.entry_part = Part::imag;
-    segment.factors[0] = segment.factors[1];
-    if (form == Form::split) suited.push_back(segment);
+  if (form == Form::interleaved) return map;
+  LineMap suited = unpaired(map);
+  if (form == Form::real) {
+    std::erase_if(suited, [](const Segment& segment) { return segment.entry_part == Part::imag; });
   }
   return suited;
 }
@@ -34,7 +27,8 @@ struct Transfer::Patch {
 };
 
 // Cuts the rows wherever some lane enters or leaves the segment. Between two cuts the lanes inside
-// it are neighbours, since the index grows with the lane.
+// it are neighbours, since the index grows with the lane. A segment's residues, if it has any,
+// count either the window's rows or its positions.
 std::vector<Transfer::Patch> Transfer::patches(const Window& window, const Segment& segment,
                                                std::int64_t first_position, int lanes) {
   const auto index = [&](int lane, std::int64_t row) {
@@ -47,6 +41,9 @@ std::vector<Transfer::Patch> Transfer::patches(const Window& window, const Segme
       cuts.push_back(std::min(divide_up(distance, window.row_step), window.rows));
     }
   }
+  for (const std::int64_t bound : {segment.residues.begin, segment.residues.end}) {
+    if (segment.residues.modulus > 1 && window.row_step == 1) cuts.push_back(bound);
+  }
   std::sort(cuts.begin(), cuts.end());
   std::vector<Patch> found;
   for (std::size_t i = 1; i < cuts.size(); ++i) {
@@ -54,8 +51,8 @@ std::vector<Transfer::Patch> Transfer::patches(const Window& window, const Segme
     Patch patch{cuts[i - 1], cuts[i], 0, 0};
     for (int lane = 0; lane < lanes; ++lane) {
       const std::int64_t at = index(lane, patch.first_row);
-      if (at < segment.begin) ++patch.first_lane;
-      if (at >= segment.begin && at < segment.end) ++patch.lanes;
+      if (at < segment.begin || at >= segment.end || !segment.residues.hold(at)) continue;
+      if (patch.lanes++ == 0) patch.first_lane = lane;
     }
     if (patch.lanes > 0) found.push_back(patch);
   }

@@ -9,11 +9,12 @@
 namespace ringlet::cpu {
 namespace {
 
-// An axis this long is likely to be split, which costs no room if it goes first.
+// An axis this long is likely to be split, which costs no room if one of its ends is free.
 constexpr std::int64_t long_axis = 4096;
 
 // The axes in the order in which they are transformed. A real transform's halved axis is the one
-// next to the real side.
+// next to the real side. The longest goes first, where its output is free, or else last, where its
+// input may be.
 std::vector<Axis> ordered_axes(const TransformProblem& problem) {
   const bool real_input = problem.kind == TransformKind::real_to_complex;
   const bool real = real_input || problem.kind == TransformKind::complex_to_real;
@@ -21,8 +22,9 @@ std::vector<Axis> ordered_axes(const TransformProblem& problem) {
   if (problem.kind != TransformKind::cosine && problem.kind != TransformKind::sine) {
     std::erase_if(axes, [](const Axis& axis) { return axis.length == 1; });
   }
-  const auto rank = [](const Axis& axis) {
-    return std::pair(-std::max(axis.length, long_axis), std::abs(axis.output_stride));
+  const std::int64_t way = real_input || problem.type == 3 ? 1 : -1;
+  const auto rank = [&](const Axis& axis) {
+    return std::pair(way * std::max(axis.length, long_axis), std::abs(axis.output_stride));
   };
   std::sort(axes.begin(), axes.end(),
             [&](const Axis& a, const Axis& b) { return rank(a) < rank(b); });
@@ -103,6 +105,17 @@ class Planner {
     return halved ? axes_[axis].length / 2 + 1 : axes_[axis].length;
   }
 
+  // A long last axis may use the work array between its passes, so it gets its full length there.
+  [[nodiscard]] bool may_reuse_input(std::size_t step) const {
+    return middle_.slot == Slot::work_array && is_last(step) && axes_[step].length > long_axis;
+  }
+
+  [[nodiscard]] std::int64_t middle_extent(std::size_t axis) const {
+    if (!may_reuse_input(axis)) return extent(axis, axes_.size() - 1);
+    const bool halved = kind_at(axis) == TransformKind::complex_to_real;
+    return halved ? axes_[axis].length / 2 + 1 : axes_[axis].length;
+  }
+
   [[nodiscard]] std::int64_t item_entries(std::size_t done) const {
     std::int64_t entries = 1;
     for (std::size_t axis = 0; axis < axes_.size(); ++axis) entries *= extent(axis, done);
@@ -135,8 +148,10 @@ class Planner {
         !batch_.empty() && std::all_of(axes_.begin(), axes_.end(), [&](const Axis& axis) {
           return std::abs(problem_.batch.back().output_stride) < std::abs(axis.output_stride);
         });
-    return {iterations(batch_), item_bytes(axes_.size() - 1, middle_.form),
-            interleaved ? kernels_.lanes : 1, middle_.slot == Slot::work_array};
+    std::int64_t bytes = Storage{{}, problem_.precision, middle_.form}.entry_bytes();
+    for (std::size_t axis = 0; axis < axes_.size(); ++axis) bytes *= middle_extent(axis);
+    return {iterations(batch_), bytes, interleaved ? kernels_.lanes : 1,
+            middle_.slot == Slot::work_array};
   }
 
   [[nodiscard]] Chunking chunking(std::int64_t scratch_budget) const {
@@ -153,7 +168,9 @@ class Planner {
         in.slot == out.slot ||
         (problem_.in_place() && in.slot != Slot::work_array && out.slot != Slot::work_array);
     const Lines lines{items * (item_entries(step) / extent(step, step)), side_by_side(axes_[step])};
-    plans_.emplace_back(kernels_, line, lines, !shared && out.scalar == problem_.precision);
+    plans_.emplace_back(
+        kernels_, line, lines,
+        FreeEnds{may_reuse_input(step), !shared && out.scalar == problem_.precision});
   }
 
   // For each of `loops`: the axes, then the items. A work array is dense, in the output's order.
@@ -180,7 +197,7 @@ class Planner {
                 std::int64_t scratch_budget) const {
     Loops all;
     for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-      all.push_back(outer_loop(axes_[axis], extent(axis, axes_.size() - 1)));
+      all.push_back(outer_loop(axes_[axis], middle_extent(axis)));
     }
     all.insert(all.end(), items.begin(), items.end());
     const std::vector<std::int64_t> middle = middle_strides(all);

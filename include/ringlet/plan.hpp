@@ -74,6 +74,7 @@ class Plan {
  private:
   friend struct detail::Access;
   Plan() = default;
+  Device device_;
   std::shared_ptr<const detail::PlanState> state_;
 };
 

@@ -43,7 +43,8 @@ struct TransformSpec {
 };
 
 /// The layout of the result: `spec.output` if set, else the one that the transform gives by itself.
-/// That is C order out of place, and in place the one that fits over the input.
+/// That is C order out of place, and in place the one that fits over the input. It has the input's
+/// scalar type, and if complex is split when the input is.
 Layout output_layout(const TransformSpec& spec);
 
 /// The real side of an in-place real transform: C order, each row padded to hold n/2 + 1 complex.

@@ -1,0 +1,204 @@
+#include "ringlet/device.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <fstream>
+#include <limits>
+#include <map>
+#include <mutex>
+
+#include "api/layout.hpp"
+#include "api/state.hpp"
+#include "backends/cuda/backend.hpp"
+#include "backends/vulkan/backend.hpp"
+
+namespace ringlet {
+namespace {
+
+using detail::Access;
+using detail::DeviceState;
+using detail::refuse;
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  return value == nullptr ? "" : value;
+}
+
+std::string processor_name() {
+  std::ifstream facts("/proc/cpuinfo");
+  for (std::string line; std::getline(facts, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return "CPU";
+}
+
+DeviceInfo cpu_info() {
+  const long pages = std::max(sysconf(_SC_PHYS_PAGES), 0L);
+  return {.id = "cpu",
+          .backend = Backend::cpu,
+          .name = processor_name() + " (" + cpu::instruction_set() + ")",
+          .float64 = true,
+          .memory_bytes = static_cast<std::size_t>(pages * sysconf(_SC_PAGESIZE))};
+}
+
+struct DeviceName {
+  Backend backend = Backend::cpu;
+  int index = 0;
+};
+
+// Each back end lists its best device first.
+Backend best_backend() {
+  if (!backends::cuda::list_devices().empty()) return Backend::cuda;
+  const std::vector<DeviceInfo> vulkan = backends::vulkan::list_devices();
+  return !vulkan.empty() && !vulkan.front().software ? Backend::vulkan : Backend::cpu;
+}
+
+DeviceName resolve(const std::string& name) {
+  const std::size_t colon = name.find(':');
+  const std::string kind = name.substr(0, colon);
+  int index = 0;
+  if (colon != std::string::npos) {
+    const char* end = name.data() + name.size();
+    const auto parsed = std::from_chars(name.data() + colon + 1, end, index);
+    if (parsed.ec != std::errc() || parsed.ptr != end || index < 0) {
+      refuse("the device '", name, "' has no valid index. Use a form such as '", kind, ":0'");
+    }
+  }
+  for (const Backend backend : {Backend::cpu, Backend::cuda, Backend::vulkan}) {
+    if (kind == name_of(backend)) return {backend, index};
+  }
+  if (kind == "opencl" || kind == "webgpu") {
+    fail(ErrorCode::device_unavailable, "this version has no ", kind,
+         " back end. Use auto, cpu, cuda or vulkan");
+  }
+  if (kind != "auto") {
+    refuse("there is no device named '", name,
+           "'. Use auto, cpu, cuda or vulkan, with an optional :index");
+  }
+  const Backend best = best_backend();
+  if (best == Backend::vulkan && index > 0) {
+    const std::vector<DeviceInfo> devices = backends::vulkan::list_devices();
+    if (index < std::ssize(devices) && devices[static_cast<std::size_t>(index)].software) {
+      fail(ErrorCode::device_unavailable, "'", name,
+           "' would be a software driver. Use 'vulkan:", index, "' to ask for it");
+    }
+  }
+  return {best, index};
+}
+
+std::shared_ptr<DeviceState> open_cpu(int index, const DeviceOptions& options) {
+  if (index != 0) {
+    fail(ErrorCode::device_unavailable, "there is no device cpu:", index, ". Use 'cpu'");
+  }
+  if (!options.profile.empty() || options.memory_limit != 0) {
+    refuse(options.profile.empty() ? "memory_limit" : "profile",
+           " applies to GPUs, not to the CPU. Leave it unset, or choose a GPU");
+  }
+  if (options.threads < 0) {
+    refuse("threads is ", options.threads, ". Use a positive number, or 0 for one on each core");
+  }
+  auto state = std::make_shared<DeviceState>();
+  state->info = cpu_info();
+  state->threads = cpu::make_thread_pool(options.threads);
+  return state;
+}
+
+std::shared_ptr<DeviceState> open_device(const DeviceName& name, const DeviceOptions& options) {
+  if (name.backend == Backend::cpu) return open_cpu(name.index, options);
+  auto gpu = name.backend == Backend::cuda ? backends::cuda::open(name.index)
+                                           : backends::vulkan::open(name.index);
+  return Access::state(detail::make_device(std::move(gpu), options));
+}
+
+// Named devices stay open for good. Closing one while statics are destroyed would call a driver
+// that may have shut down, and would break a caller's own static that still uses it.
+std::shared_ptr<DeviceState> shared_device(const std::string& name) {
+  struct Registry {
+    std::mutex mutex;
+    std::map<std::pair<std::string, std::string>, std::shared_ptr<DeviceState>> devices;
+  };
+  static auto* const registry = new Registry;
+  const std::string profile = variable("RINGLET_PROFILE");
+  const std::lock_guard lock(registry->mutex);
+  auto& devices = registry->devices;
+  if (const auto found = devices.find({name, profile}); found != devices.end())
+    return found->second;
+
+  const DeviceName resolved = resolve(name);
+  const std::pair id{concat(name_of(resolved.backend), ':', resolved.index), profile};
+  if (!devices.contains(id)) devices.emplace(id, open_device(resolved, {}));
+  return devices[{name, profile}] = devices.at(id);
+}
+
+}  // namespace
+
+std::string_view version() { return RINGLET_VERSION; }
+
+std::string_view name_of(Backend backend) {
+  if (backend == Backend::cpu) return "cpu";
+  return backend == Backend::cuda ? "cuda" : "vulkan";
+}
+
+std::vector<DeviceInfo> list_devices() {
+  std::vector<DeviceInfo> devices{cpu_info()};
+  for (const auto& gpus : {backends::cuda::list_devices(), backends::vulkan::list_devices()}) {
+    devices.insert(devices.end(), gpus.begin(), gpus.end());
+  }
+  return devices;
+}
+
+Device::Device(const char* name) : Device(std::string(name == nullptr ? "" : name)) {}
+
+Device::Device(const std::string& name) : state_(shared_device(name)) {}
+
+Device::Device(const std::string& name, const DeviceOptions& options)
+    : state_(open_device(resolve(name), options)) {}
+
+const DeviceInfo& Device::info() const { return Access::state(*this)->info; }
+
+void Device::wait() const {
+  if (const auto executor = Access::state(*this)->executor) executor->gpu().wait();
+}
+
+namespace detail {
+
+std::shared_ptr<DeviceState> Access::state(const Device& device) {
+  if (device.state_) return device.state_;
+  const std::string name = variable("RINGLET_DEVICE");
+  if (name.empty()) return shared_device("auto");
+  try {
+    return shared_device(name);
+  } catch (const Error& error) {
+    fail(error.code(), "RINGLET_DEVICE is '", name, "': ", error.what());
+  }
+}
+
+Device make_device(std::shared_ptr<runtime::Gpu> gpu, const DeviceOptions& options) {
+  auto state = std::make_shared<DeviceState>();
+  state->info = gpu->info();
+  if (options.threads != 0) {
+    refuse("threads applies to the CPU, not to ", state->info.id, ". Leave it 0, or choose 'cpu'");
+  }
+  const std::string name = options.profile.empty() ? variable("RINGLET_PROFILE") : options.profile;
+  const DeviceProfile profile =
+      name.empty() ? gpu->profile() : narrowed(gpu->profile(), named_profile(name));
+  state->info.float64 = profile.float64;
+  const std::uint64_t limit =
+      std::min<std::uint64_t>(options.memory_limit, std::numeric_limits<std::int64_t>::max());
+  state->executor = std::make_shared<runtime::Executor>(std::move(gpu), profile,
+                                                        static_cast<std::int64_t>(limit));
+  return Access::device(std::move(state));
+}
+
+void require_backend(const DeviceInfo& device, Backend backend, const char* function) {
+  if (device.backend == backend) return;
+  refuse(name_of(backend), "::", function, " works on a ", name_of(backend), " device, not on ",
+         device.id);
+}
+
+}  // namespace detail
+}  // namespace ringlet

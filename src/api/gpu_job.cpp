@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "api/job.hpp"
+#include "core/error.hpp"
+#include "runtime/explain.hpp"
+#include "runtime/host_job.hpp"
+
+namespace ringlet::detail {
+namespace {
+
+bool exceeds_bindings(const runtime::Problem& problem, const DeviceProfile& profile) {
+  const std::vector<runtime::Region> regions = runtime::regions_of(problem);
+  return std::any_of(regions.begin(), regions.end(), [&](const runtime::Region& region) {
+    return region.end() - region.begin() > profile.max_binding_bytes;
+  });
+}
+
+// One problem, with a program for each way of running it. Only the usual one is made in advance.
+class Part {
+ public:
+  Part(runtime::Problem problem, std::shared_ptr<runtime::Executor> executor,
+       const plan::Options& options)
+      : problem_(std::move(problem)), executor_(std::move(executor)), options_(options) {
+    try {
+      whole_ = load(options_);
+    } catch (const Error& error) {
+      // A layout too wide to bind can still be run from the host, which packs it.
+      if (error.code() != ErrorCode::unsupported ||
+          !exceeds_bindings(problem_, executor_->profile())) {
+        throw;
+      }
+      refusal_ = error.what();
+      host_job();
+    }
+  }
+
+  [[nodiscard]] std::int64_t scratch_bytes() const {
+    return whole_ ? whole_->schedule.scratch_bytes : 0;
+  }
+
+  [[nodiscard]] std::string explain(const ExplainOptions& options) const {
+    if (whole_) return runtime::explain(problem_, whole_->schedule, executor_->profile(), options);
+    const runtime::Problem item = runtime::packed(problem_, 1);
+    const DeviceProfile& profile = executor_->profile();
+    return "runs on host arrays only, since " + refusal_ + "\none item, once packed:\n" +
+           runtime::explain(item, runtime::schedule(item, profile, {}), profile, options);
+  }
+
+  std::shared_ptr<const runtime::HostJob> host_job() const {
+    return host_job_.get(
+        [&] { return std::make_shared<runtime::HostJob>(executor_, problem_, whole_, options_); });
+  }
+
+  [[nodiscard]] std::shared_ptr<const runtime::Program> program(bool aligned) const {
+    if (!whole_) throw Error(ErrorCode::unsupported, refusal_);
+    if (aligned) return whole_;
+    return unaligned_.get([&] {
+      plan::Options options = options_;
+      options.aligned = false;
+      return load(options);
+    });
+  }
+
+ private:
+  [[nodiscard]] std::shared_ptr<const runtime::Program> load(const plan::Options& options) const {
+    return executor_->load(runtime::schedule(problem_, executor_->profile(), options));
+  }
+
+  runtime::Problem problem_;
+  std::shared_ptr<runtime::Executor> executor_;
+  plan::Options options_;
+  std::shared_ptr<const runtime::Program> whole_;
+  std::string refusal_;  // Why `whole_` is null.
+  runtime::Lazy<runtime::Program> unaligned_;
+  runtime::Lazy<runtime::HostJob> host_job_;
+};
+
+class GpuJob final : public Job {
+ public:
+  GpuJob(const std::vector<runtime::Problem>& problems, std::shared_ptr<runtime::Executor> executor,
+         const plan::Options& options)
+      : executor_(std::move(executor)) {
+    for (const runtime::Problem& problem : problems)
+      parts_.emplace_back(problem, executor_, options);
+  }
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override {
+    std::int64_t bytes = 0;
+    for (const Part& part : parts_) bytes = std::max(bytes, part.scratch_bytes());
+    return bytes;
+  }
+
+  [[nodiscard]] std::string explain(const ExplainOptions& options) const override {
+    std::string text;
+    for (const Part& part : parts_) text += part.explain(options);
+    return text;
+  }
+
+  void run_on_host(std::span<std::byte* const> arguments, const Advance& advance) const override {
+    // Whatever can be refused is refused before any part has written.
+    std::vector<std::shared_ptr<const runtime::HostJob>> jobs;
+    for (const Part& part : parts_) jobs.push_back(part.host_job());
+    for (const auto& job : jobs) job->run(arguments, advance);
+  }
+
+  [[nodiscard]] std::unique_ptr<runtime::Commands> bind(
+      std::span<const runtime::Placement> arguments,
+      const runtime::Placement& scratch) const override {
+    const bool aligned = std::all_of(arguments.begin(), arguments.end(), [](const auto& place) {
+      return place.address() % plan::vector_alignment == 0;
+    });
+    std::vector<runtime::Dispatch> dispatches;
+    for (const Part& part : parts_) {
+      for (runtime::Dispatch& dispatch : part.program(aligned)->dispatches(arguments, scratch)) {
+        dispatches.push_back(std::move(dispatch));
+      }
+    }
+    return executor_->gpu().bind(std::move(dispatches));
+  }
+
+ private:
+  std::shared_ptr<runtime::Executor> executor_;
+  std::deque<Part> parts_;  // A Part cannot move.
+};
+
+}  // namespace
+
+std::unique_ptr<Job> make_gpu_job(const std::vector<runtime::Problem>& problems,
+                                  std::shared_ptr<runtime::Executor> executor,
+                                  const plan::Options& options) {
+  return std::make_unique<GpuJob>(problems, std::move(executor), options);
+}
+
+}  // namespace ringlet::detail

@@ -1,0 +1,186 @@
+#include "ringlet/plan.hpp"
+
+#include <algorithm>
+
+#include "api/layout.hpp"
+#include "api/overlap.hpp"
+#include "api/planning.hpp"
+#include "api/state.hpp"
+#include "core/numbers.hpp"
+
+namespace ringlet {
+namespace {
+
+using detail::Access;
+using detail::PlanState;
+using detail::refuse;
+
+// What the caller gave for one argument, on the host or on a device.
+struct Given {
+  std::uint64_t handle = 0;
+  std::uint64_t address = 0;
+  std::size_t bytes = 0;
+  bool writable = true;
+};
+
+void check_count(const std::vector<Argument>& arguments, std::size_t count) {
+  if (count == arguments.size()) return;
+  std::string names;
+  for (const Argument& argument : arguments) names += (names.empty() ? "" : ", ") + argument.name;
+  const bool in_place = arguments.front().read && arguments.front().written;
+  refuse("this plan takes ", arguments.size(),
+         arguments.size() == 1 ? " argument (" : " arguments (", names, "), but got ", count,
+         in_place ? ". It was made with in_place; make one without it to run out of place" : "");
+}
+
+void check_memory(std::string_view name, const Given& given, std::size_t bytes, int alignment) {
+  if (given.bytes < bytes) {
+    refuse(name, " holds ", given.bytes, " bytes, but the plan needs ", bytes);
+  }
+  if (bytes == 0) return;
+  if (given.handle == 0 && given.address == 0) refuse(name, " is a null pointer");
+  if (given.address % static_cast<std::uint64_t>(alignment) != 0) {
+    refuse(name, " is misaligned: it must start at a multiple of ", alignment, " bytes");
+  }
+}
+
+bool collide(const runtime::Region& a, const Given& a_memory, const runtime::Region& b,
+             const Given& b_memory) {
+  const auto distance = static_cast<std::int64_t>(b_memory.address - a_memory.address);
+  return a_memory.handle == b_memory.handle && detail::may_overlap(a, b, distance);
+}
+
+void check_arguments(const PlanState& plan, const std::vector<Given>& given) {
+  for (std::size_t index = 0; index < given.size(); ++index) {
+    const Argument& argument = plan.arguments[index];
+    check_memory(argument.name, given[index], argument.bytes,
+                 bytes_of(detail::scalar_of(argument.layout.dtype)));
+    if (argument.written && !given[index].writable) {
+      refuse(argument.name, " is const, but the plan writes to it");
+    }
+  }
+  for (const runtime::Region& written : plan.regions) {
+    for (const runtime::Region& other : plan.regions) {
+      const auto a = static_cast<std::size_t>(written.argument);
+      const auto b = static_cast<std::size_t>(other.argument);
+      if (!written.written || a == b || !collide(written, given[a], other, given[b])) continue;
+      refuse(plan.arguments[a].name, " overlaps ", plan.arguments[b].name,
+             ". Give it memory of its own; a transform over its input needs in_place");
+    }
+  }
+}
+
+void check_scratch(const PlanState& plan, const std::vector<Given>& given, const Given& scratch) {
+  const std::int64_t bytes = plan.job->scratch_bytes();
+  if (bytes == 0) return;
+  check_memory("scratch", scratch, static_cast<std::size_t>(bytes), plan::vector_alignment);
+  if (!scratch.writable) refuse("scratch is const, but the plan writes to it");
+  const runtime::Region all{.item = {{bytes, 1}}};
+  for (const runtime::Region& region : plan.regions) {
+    const auto index = static_cast<std::size_t>(region.argument);
+    if (collide(all, scratch, region, given[index])) {
+      refuse("scratch overlaps ", plan.arguments[index].name, ". Give it memory of its own");
+    }
+  }
+}
+
+Given given_of(const Buffer& buffer, std::string_view name, const Device& device) {
+  const detail::BufferState* state = Access::state(buffer);
+  if (state == nullptr) return {};
+  if (state->device != Access::state(device)) {
+    refuse(name, " belongs to another device (", state->device->info.id, ") than the plan (",
+           device.info().id, "). Get it from plan.device()");
+  }
+  return {state->memory->handle, Access::placement(buffer).address(), buffer.bytes(),
+          state->writable};
+}
+
+// Vulkan kernels reach 8- and 16-bit scalars through 32-bit words.
+void check_whole_words(const Argument& argument, const runtime::Placement& place) {
+  constexpr std::int64_t word_bytes = 4;
+  if (argument.bytes == 0) return;
+  const auto start = static_cast<std::int64_t>(place.memory->address);
+  const std::int64_t end = start + place.offset + static_cast<std::int64_t>(argument.bytes);
+  if (round_up(end, word_bytes) > start + place.memory->bytes) {
+    refuse(argument.name,
+           " ends inside a 32-bit word. Round the wrapped range up to a multiple of 4");
+  }
+}
+
+}  // namespace
+
+const Device& Plan::device() const { return device_; }
+
+const std::vector<Argument>& Plan::arguments() const { return Access::state(*this).arguments; }
+
+std::size_t Plan::scratch_bytes() const {
+  return static_cast<std::size_t>(Access::state(*this).job->scratch_bytes());
+}
+
+std::string Plan::explain(const ExplainOptions& options) const {
+  const PlanState& plan = Access::state(*this);
+  const DeviceInfo& info = device_.info();
+  return concat("device: ", info.id, ", ", info.name, '\n', detail::describe(plan.arguments),
+                plan.items == 0 ? detail::nothing_to_do : plan.job->explain(options));
+}
+
+void Plan::run(const std::vector<HostSpan>& arguments, const RunOptions& options) const {
+  const PlanState& plan = Access::state(*this);
+  check_count(plan.arguments, arguments.size());
+  std::vector<Given> given;
+  std::vector<std::byte*> pointers;
+  for (const HostSpan& span : arguments) {
+    given.push_back(
+        {0, reinterpret_cast<std::uintptr_t>(span.data()), span.bytes(), span.writable()});
+    pointers.push_back(static_cast<std::byte*>(const_cast<void*>(span.data())));
+  }
+  check_arguments(plan, given);
+
+  std::int64_t done = 0;
+  const auto advance = [&](std::int64_t items) {
+    done += items;
+    if (options.progress) options.progress(done, plan.items);
+  };
+  if (plan.items == 0) return advance(0);
+  plan.job->run_on_host(pointers, advance);
+}
+
+BoundPlan Plan::bind(const std::vector<Buffer>& arguments, const Buffer& scratch) const {
+  const PlanState& plan = Access::state(*this);
+  check_count(plan.arguments, arguments.size());
+  std::vector<Given> given;
+  std::vector<runtime::Placement> places;
+  for (const Buffer& buffer : arguments) {
+    given.push_back(given_of(buffer, plan.arguments[given.size()].name, device_));
+    places.push_back(Access::placement(buffer));
+  }
+  check_arguments(plan, given);
+  check_scratch(plan, given, given_of(scratch, "scratch", device_));
+  if (device_.info().backend == Backend::vulkan) {
+    for (std::size_t index = 0; index < places.size(); ++index) {
+      check_whole_words(plan.arguments[index], places[index]);
+    }
+  }
+
+  std::vector<Buffer> buffers = arguments;
+  buffers.push_back(scratch);
+  return Access::bound(
+      {*this, std::move(buffers), plan.job->bind(places, Access::placement(scratch))});
+}
+
+void BoundPlan::run() const { Access::state(*this).commands->run(); }
+
+namespace detail {
+
+const PlanState& Access::state(const Plan& plan) {
+  if (!plan.state_) refuse("this plan has been moved from");
+  return *plan.state_;
+}
+
+const BoundState& Access::state(const BoundPlan& bound) {
+  if (!bound.state_) refuse("this bound plan has been moved from");
+  return *bound.state_;
+}
+
+}  // namespace detail
+}  // namespace ringlet

@@ -1,0 +1,36 @@
+// From a checked specification to a plan, alike for every kind of job.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "plan/schedule.hpp"
+#include "ringlet/registration.hpp"
+#include "ringlet/transform.hpp"
+#include "runtime/region.hpp"
+
+namespace ringlet::detail {
+
+struct Task {
+  std::vector<Argument> arguments;
+  std::vector<runtime::Problem> problems;
+  // To try a GPU planner's runner-up, set `alternative` in the result of `task_of`.
+  plan::Options options;
+};
+
+Task task_of(const TransformSpec& spec);
+Task task_of(const RegistrationSpec& spec);
+
+Plan make_plan(const Task& task, const Device& device);
+// The device's plan for `key`, which must name everything that `make_task` depends on.
+Plan cached_plan(const std::string& key, const Device& device,
+                 const std::function<Task()>& make_task);
+
+// As `Plan::explain`, for a named profile.
+std::string explain(const Task& task, const std::string& profile, const ExplainOptions& options);
+// A line for each.
+std::string describe(const std::vector<Argument>& arguments);
+inline constexpr const char* nothing_to_do = "the batch is empty, so there is nothing to do\n";
+
+}  // namespace ringlet::detail

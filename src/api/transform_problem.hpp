@@ -1,0 +1,21 @@
+// The door for transforms: a pure function that refuses a bad specification, and otherwise
+// establishes every invariant of core/problem.hpp.
+#pragma once
+
+#include <vector>
+
+#include "core/problem.hpp"
+#include "ringlet/transform.hpp"
+
+namespace ringlet::detail {
+
+struct CheckedTransform {
+  std::vector<Argument> arguments;
+  // Independent of each other, and numbering their operands by `arguments`. Usually one: none for
+  // an empty batch, and one for each part for a cosine or sine transform with a split array.
+  std::vector<TransformProblem> problems;
+};
+
+CheckedTransform check_transform(const TransformSpec& spec);
+
+}  // namespace ringlet::detail

@@ -1,0 +1,67 @@
+#include "backends/cuda/driver.hpp"
+
+#include <dlfcn.h>
+
+#include "core/error.hpp"
+
+namespace ringlet::backends::cuda {
+namespace {
+
+struct Loaded {
+  Driver driver;
+  std::string failure;  // Empty if the driver is ready.
+};
+
+std::string text_of(const Driver& driver, Result result) {
+  const char* name = nullptr;
+  const char* meaning = nullptr;
+  if (driver.get_error_name(result, &name) != success ||
+      driver.get_error_string(result, &meaning) != success) {
+    return concat("error ", result);
+  }
+  return concat(name, " (", meaning, ")");
+}
+
+Loaded load() {
+  Loaded loaded;
+  void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) return {{}, "libcuda.so.1 was not found. Install NVIDIA's driver"};
+  const auto find = [&]<class Pointer>(Pointer& pointer, const char* symbol) {
+    pointer = reinterpret_cast<Pointer>(dlsym(library, symbol));
+    if (pointer == nullptr) loaded.failure = concat("the driver lacks ", symbol, ". Update it");
+  };
+#define RINGLET_LOAD(member, symbol, ...) find(loaded.driver.member, #symbol);
+  RINGLET_CUDA_FUNCTIONS(RINGLET_LOAD)
+#undef RINGLET_LOAD
+  if (!loaded.failure.empty()) return loaded;
+  if (const Result result = loaded.driver.init(0); result != success) {
+    loaded.failure = "the driver reports " + text_of(loaded.driver, result) + ". Check nvidia-smi";
+  }
+  return loaded;
+}
+
+// Never destroyed, since a caller's static may hold a plan until the very end.
+const Loaded& loaded() {
+  static const auto* const instance = new Loaded(load());
+  return *instance;
+}
+
+}  // namespace
+
+const Driver& driver() {
+  if (!has_driver()) {
+    fail(ErrorCode::device_unavailable, "CUDA is not available: ", loaded().failure,
+         ", or use another device");
+  }
+  return loaded().driver;
+}
+
+bool has_driver() { return loaded().failure.empty(); }
+
+void check(Result result, const char* action, const std::string& detail) {
+  if (result == success) return;
+  fail(result == error_out_of_memory ? ErrorCode::out_of_memory : ErrorCode::device_failure,
+       "CUDA failed to ", action, ": ", text_of(driver(), result), detail);
+}
+
+}  // namespace ringlet::backends::cuda

@@ -1,0 +1,157 @@
+#include "backends/cuda/launch.hpp"
+
+#include <array>
+#include <atomic>
+#include <bit>
+#include <string>
+#include <utility>
+
+#include "backends/cuda/backend.hpp"
+#include "emit/ptx.hpp"
+#include "ir/analysis.hpp"
+
+namespace ringlet::backends::cuda {
+namespace {
+
+static_assert(std::endian::native == std::endian::little,
+              "a 32-bit parameter is read from the start of its 64 bits");
+
+// A kernel may use this much shared memory without asking.
+constexpr unsigned default_shared_bytes = 48 * 1024;
+
+struct CudaKernel final : runtime::Kernel {
+  ~CudaKernel() override {
+    if (module != nullptr) context->clean_up([&] { driver().module_unload(module); });
+  }
+
+  std::shared_ptr<const Context> context;
+  Module module = nullptr;
+  Function function = nullptr;
+  unsigned threads = 1;
+  unsigned shared_bytes = 0;
+};
+
+Module load_module(const std::string& ptx) {
+  std::string log(8192, '\0');
+  std::array options{JitOption::error_log_buffer, JitOption::error_log_buffer_size_bytes};
+  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
+  Module module = nullptr;
+  const Result result = driver().module_load(
+      &module, ptx.c_str(), static_cast<unsigned>(options.size()), options.data(), values.data());
+  log.resize(log.find('\0'));
+  check(result, "compile a kernel", log.empty() ? "" : "\n" + log);
+  return module;
+}
+
+Address address_in(const runtime::Memory& memory, std::int64_t offset) {
+  return memory.address + static_cast<Address>(offset);
+}
+
+class CudaCommands final : public runtime::Commands {
+ public:
+  CudaCommands(std::shared_ptr<const Stream> queue, std::vector<runtime::Dispatch> dispatches)
+      : queue_(std::move(queue)), dispatches_(std::move(dispatches)) {
+    for (const runtime::Dispatch& dispatch : dispatches_) {
+      for (const runtime::Range& range : dispatch.ranges) {
+        values_.push_back(address_in(*range.memory, range.origin));
+      }
+      values_.insert(values_.end(), dispatch.parameters.begin(), dispatch.parameters.end());
+    }
+    for (std::uint64_t& value : values_) pointers_.push_back(&value);
+  }
+
+  ~CudaCommands() override {
+    if (started_) queue_->drain();
+  }
+
+  void run() const override {
+    started_ = true;
+    launch(queue_->handle());
+  }
+
+  void launch(StreamHandle stream) const {
+    const Current current(queue_->context());
+    // The driver only reads the parameters, and has copied them by the time it returns.
+    auto** parameters = const_cast<void**>(pointers_.data());
+    for (const runtime::Dispatch& dispatch : dispatches_) {
+      const auto& kernel = static_cast<const CudaKernel&>(*dispatch.kernel);
+      check(driver().launch_kernel(kernel.function, dispatch.groups, 1, 1, kernel.threads, 1, 1,
+                                   kernel.shared_bytes, stream, parameters, nullptr),
+            "launch a kernel");
+      parameters += dispatch.ranges.size() + dispatch.parameters.size();
+    }
+  }
+
+ private:
+  std::shared_ptr<const Stream> queue_;
+  std::vector<runtime::Dispatch> dispatches_;
+  std::vector<std::uint64_t> values_;  // The parameters of all launches, in order.
+  std::vector<void*> pointers_;        // To each of them.
+  mutable std::atomic<bool> started_ = false;
+};
+
+class CudaLane final : public runtime::Lane {
+ public:
+  explicit CudaLane(std::shared_ptr<const Context> context) : stream_(std::move(context)) {}
+
+  void start(std::span<const runtime::Copy> uploads, const runtime::Commands* commands,
+             std::span<const runtime::Copy> downloads) override {
+    const Current current(stream_.context());
+    for (const runtime::Copy& copy : uploads) {
+      check(driver().copy_to_device(address_in(*copy.target, copy.target_offset),
+                                    copy.source->host + copy.source_offset,
+                                    static_cast<std::size_t>(copy.bytes), stream_.handle()),
+            "copy to the device");
+    }
+    if (commands != nullptr) enqueue(*commands, stream_.handle());
+    for (const runtime::Copy& copy : downloads) {
+      check(driver().copy_to_host(copy.target->host + copy.target_offset,
+                                  address_in(*copy.source, copy.source_offset),
+                                  static_cast<std::size_t>(copy.bytes), stream_.handle()),
+            "copy from the device");
+    }
+  }
+
+  void finish() override { stream_.wait(); }
+
+ private:
+  Stream stream_;
+};
+
+}  // namespace
+
+std::shared_ptr<const runtime::Kernel> compile(std::shared_ptr<const Context> context,
+                                               const ir::Kernel& kernel) {
+  const std::string ptx = emit::to_ptx(kernel);
+  auto compiled = std::make_shared<CudaKernel>();
+  compiled->context = std::move(context);
+  compiled->threads = static_cast<unsigned>(kernel.threads);
+  compiled->shared_bytes = static_cast<unsigned>(ir::shared_bytes(kernel));
+
+  const Current current(*compiled->context);
+  compiled->module = load_module(ptx);
+  check(driver().module_get_function(&compiled->function, compiled->module, kernel.name.c_str()),
+        "load a kernel");
+  if (compiled->shared_bytes > default_shared_bytes) {
+    check(driver().function_set_attribute(compiled->function,
+                                          FunctionAttribute::max_dynamic_shared_size_bytes,
+                                          static_cast<int>(compiled->shared_bytes)),
+          "give a kernel its shared memory");
+  }
+  return compiled;
+}
+
+std::unique_ptr<runtime::Commands> make_commands(std::shared_ptr<const Stream> queue,
+                                                 std::vector<runtime::Dispatch> dispatches) {
+  return std::make_unique<CudaCommands>(std::move(queue), std::move(dispatches));
+}
+
+std::unique_ptr<runtime::Lane> make_lane(std::shared_ptr<const Context> context) {
+  return std::make_unique<CudaLane>(std::move(context));
+}
+
+void enqueue(const runtime::Commands& commands, StreamHandle stream) {
+  static_cast<const CudaCommands&>(commands).launch(stream);
+}
+
+}  // namespace ringlet::backends::cuda

@@ -1,0 +1,20 @@
+// The Vulkan back end, as the public interface sees it.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "ringlet/vulkan.hpp"
+#include "runtime/gpu.hpp"
+
+namespace ringlet::backends::vulkan {
+
+// Discrete GPUs first and software drivers last. None without a driver.
+std::vector<DeviceInfo> list_devices();
+std::shared_ptr<runtime::Gpu> open(int index);
+std::shared_ptr<runtime::Gpu> adopt(const ringlet::vulkan::Handles& handles);
+
+// `commands` must be of this back end. There is no barrier before the first or after the last.
+void record(const runtime::Commands& commands, VkCommandBuffer buffer);
+
+}  // namespace ringlet::backends::vulkan

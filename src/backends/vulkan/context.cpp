@@ -1,0 +1,83 @@
+#include "backends/vulkan/context.hpp"
+
+#include <limits>
+#include <utility>
+
+namespace ringlet::backends::vulkan {
+
+Context::Context(Adapter adapter, VkDevice device, std::uint32_t family, bool owned)
+    : adapter(std::move(adapter)),
+      device(device),
+      vk(this->adapter.functions().vkGetDeviceProcAddr, device),
+      family(family),
+      owned_(owned) {}
+
+Context::~Context() {
+  if (owned_) vk.vkDestroyDevice(device, nullptr);
+}
+
+std::size_t Context::next_lane_queue() {
+  return queues_.size() == 1 ? 0 : 1 + lanes_++ % (queues_.size() - 1);
+}
+
+void Context::submit(std::size_t queue, VkCommandBuffer commands, VkFence fence) {
+  const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                          .commandBufferCount = commands == nullptr ? 0U : 1U,
+                          .pCommandBuffers = &commands};
+  const std::lock_guard lock(queues_[queue].mutex);
+  check(vk.vkQueueSubmit(queues_[queue].handle, 1, &info, fence), "submit the job");
+}
+
+void Context::wait() {
+  const Fence fence(*this);
+  submit(0, nullptr, fence.get());
+  check(fence.wait(), "finish the job");
+}
+
+Fence::Fence(const Context& context) : context_(context) {
+  fence_.create(context, context.vk.vkCreateFence, context.vk.vkDestroyFence,
+                VkFenceCreateInfo{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "create a fence");
+}
+
+VkResult Fence::wait() const {
+  VkResult result = VK_TIMEOUT;
+  while (result == VK_TIMEOUT) {
+    result = context_.vk.vkWaitForFences(context_.device, 1, &fence_.get(), VK_TRUE,
+                                         std::numeric_limits<std::uint64_t>::max());
+  }
+  return result == VK_SUCCESS ? context_.vk.vkResetFences(context_.device, 1, &fence_.get())
+                              : result;
+}
+
+CommandBuffer::CommandBuffer(const Context& context) : context_(context) {
+  pool_.create(context, context.vk.vkCreateCommandPool, context.vk.vkDestroyCommandPool,
+               VkCommandPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                       .queueFamilyIndex = context.family},
+               "create a command pool");
+  const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                         .commandPool = pool_.get(),
+                                         .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                                         .commandBufferCount = 1};
+  check(context.vk.vkAllocateCommandBuffers(context.device, &info, &buffer_),
+        "allocate a command buffer");
+}
+
+void CommandBuffer::begin(VkCommandBufferUsageFlags usage) const {
+  check(context_.vk.vkResetCommandPool(context_.device, pool_.get(), 0), "reset a command pool");
+  const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = usage};
+  check(context_.vk.vkBeginCommandBuffer(buffer_, &info), "begin a command buffer");
+}
+
+void CommandBuffer::end() const {
+  check(context_.vk.vkEndCommandBuffer(buffer_), "record a command buffer");
+}
+
+void barrier(const Context& context, VkCommandBuffer buffer, Scope before, Scope after) {
+  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, before.accesses,
+                               after.accesses};
+  context.vk.vkCmdPipelineBarrier(buffer, before.stages, after.stages, 0, 1, &memory, 0, nullptr, 0,
+                                  nullptr);
+}
+
+}  // namespace ringlet::backends::vulkan

@@ -1,0 +1,105 @@
+#include "runtime/host_copy.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <span>
+#include <vector>
+
+namespace ringlet::runtime {
+namespace {
+
+struct Loop {
+  std::int64_t length;
+  std::int64_t source_stride;
+  std::int64_t target_stride;
+};
+
+// Where this is inlined with a constant `bytes`, each memcpy becomes one move.
+inline void copy_line(const std::byte* source, std::byte* target, Loop loop, std::size_t bytes) {
+  for (std::int64_t index = 0; index < loop.length; ++index) {
+    std::memcpy(target + index * loop.target_stride, source + index * loop.source_stride, bytes);
+  }
+}
+
+void copy_runs(const std::byte* source, std::byte* target, std::span<const Loop> loops,
+               std::size_t run_bytes) {
+  const Loop loop = loops.empty() ? Loop{1, 0, 0} : loops.front();
+  if (loops.size() > 1) {
+    for (std::int64_t index = 0; index < loop.length; ++index) {
+      copy_runs(source + index * loop.source_stride, target + index * loop.target_stride,
+                loops.subspan(1), run_bytes);
+    }
+  } else if (run_bytes == 4) {
+    copy_line(source, target, loop, 4);
+  } else if (run_bytes == 8) {
+    copy_line(source, target, loop, 8);
+  } else {
+    copy_line(source, target, loop, run_bytes);
+  }
+}
+
+void copy_box(const std::byte* source, std::byte* target, std::vector<Loop> loops,
+              std::int64_t element_bytes) {
+  std::erase_if(loops, [](const Loop& loop) {
+    return loop.length == 1 || (loop.source_stride == 0 && loop.target_stride == 0);
+  });
+  std::sort(loops.begin(), loops.end(), [](const Loop& a, const Loop& b) {
+    return std::abs(a.target_stride) > std::abs(b.target_stride);
+  });
+  std::int64_t run_bytes = element_bytes;
+  while (!loops.empty() && loops.back().source_stride == run_bytes &&
+         loops.back().target_stride == run_bytes) {
+    run_bytes *= loops.back().length;
+    loops.pop_back();
+  }
+  copy_runs(source, target, loops, static_cast<std::size_t>(run_bytes));
+}
+
+// The largest box of the batch that starts at item `first` and holds at most `most` items.
+struct Box {
+  std::vector<std::int64_t> start;
+  std::vector<std::int64_t> lengths;
+  std::int64_t items = 1;
+};
+
+Box box_at(const std::vector<Step>& batch, std::int64_t first, std::int64_t most) {
+  Box box{std::vector<std::int64_t>(batch.size()), std::vector<std::int64_t>(batch.size(), 1)};
+  bool whole = true;  // Whether the box spans all of the axes seen so far.
+  for (std::size_t axis = batch.size(); axis-- > 0;) {
+    const std::int64_t length = batch[axis].length;
+    box.start[axis] = first % length;
+    first /= length;
+    if (!whole) continue;
+    box.lengths[axis] = std::min(length - box.start[axis], most / box.items);
+    box.items *= box.lengths[axis];
+    whole = box.lengths[axis] == length;
+  }
+  return box;
+}
+
+}  // namespace
+
+void copy_items(const std::byte* source, const Region& source_region, std::byte* target,
+                const Region& target_region, std::int64_t first, std::int64_t count) {
+  const std::vector<Step> from = source_region.steps();
+  const std::vector<Step> to = target_region.steps();
+  for (std::int64_t done = 0; done < count;) {
+    const Box box = box_at(source_region.batch, first + done, count - done);
+    std::int64_t source_offset = source_region.offset;
+    std::int64_t target_offset = target_region.offset;
+    std::vector<Loop> loops;
+    for (std::size_t axis = 0; axis < from.size(); ++axis) {
+      loops.push_back({from[axis].length, from[axis].stride, to[axis].stride});
+      if (axis >= box.start.size()) continue;
+      loops.back().length = box.lengths[axis];
+      source_offset += box.start[axis] * from[axis].stride;
+      target_offset += box.start[axis] * to[axis].stride;
+    }
+    copy_box(source + source_offset, target + target_offset, std::move(loops),
+             source_region.element_bytes);
+    done += box.items;
+  }
+}
+
+}  // namespace ringlet::runtime

@@ -1,0 +1,175 @@
+#include "runtime/host_job.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/numbers.hpp"
+#include "runtime/host_copy.hpp"
+
+namespace ringlet::runtime {
+namespace {
+
+// Enough to fill the largest GPU and to hide the cost of a launch.
+constexpr std::int64_t chunk_bytes = std::int64_t{32} << 20;
+// One being copied in, one computed and one copied out.
+constexpr std::int64_t max_slots = 3;
+// Sending gaps is cheaper than compiling more kernels, up to this factor or this size.
+constexpr std::int64_t max_sparseness = 4;
+constexpr std::int64_t negligible_bytes = std::int64_t{1} << 20;
+
+void raise_to(std::vector<std::int64_t>& sizes, int index, std::int64_t bytes) {
+  const auto place = static_cast<std::size_t>(index);
+  sizes.resize(std::max(sizes.size(), place + 1));
+  sizes[place] = std::max(sizes[place], bytes);
+}
+
+SlotSizes sizes_of(const Problem& problem, const plan::Schedule& schedule) {
+  SlotSizes sizes{{schedule.scratch_bytes}, {}};
+  for (const Region& region : regions_of(problem)) {
+    raise_to(sizes.staging, region.argument, region.end());
+    raise_to(sizes.device, region.argument + 1, region.end());
+  }
+  // In place, a kernel may also use the padding of the last row.
+  for (const plan::Launch& launch : schedule.launches) {
+    for (const plan::Binding& binding : launch.bindings) {
+      if (binding.argument != plan::scratch_argument) {
+        raise_to(sizes.device, binding.argument + 1, binding.end);
+      }
+    }
+  }
+  return sizes;
+}
+
+}  // namespace
+
+HostJob::HostJob(std::shared_ptr<Executor> executor, const Problem& problem,
+                 std::shared_ptr<const Program> whole, const plan::Options& options)
+    : executor_(std::move(executor)),
+      host_regions_(regions_of(problem)),
+      items_(item_count(problem)),
+      chunk_items_(items_) {
+  if (whole && suits_own_layout(problem, whole->schedule)) {
+    device_regions_ = host_regions_;
+    sizes_ = sizes_of(problem, whole->schedule);
+    program_ = std::move(whole);
+  } else {
+    choose_chunks(problem, options);
+  }
+}
+
+bool HostJob::suits_own_layout(const Problem& problem, const plan::Schedule& schedule) const {
+  const std::int64_t data = data_bytes(problem);
+  const std::int64_t needed = sizes_of(problem, schedule).device_bytes();
+  const std::int64_t span = needed - schedule.scratch_bytes;
+  return needed <= executor_->slots().memory_limit() && (items_ == 1 || data <= 2 * chunk_bytes) &&
+         (span <= negligible_bytes || span / max_sparseness <= data);
+}
+
+void HostJob::choose_chunks(const Problem& problem, plan::Options options) {
+  options.max_scratch_bytes.reset();  // That caps what `bind` takes. Here the memory limit rules.
+  const std::int64_t limit = executor_->slots().memory_limit();
+  const std::int64_t item_bytes = data_bytes(packed(problem, 1));
+  std::int64_t most = std::clamp<std::int64_t>(chunk_bytes / item_bytes, 1, items_);
+  for (;;) {
+    const std::int64_t chunks = divide_up(items_, most);
+    chunk_items_ = divide_up(items_, chunks);
+    const Problem chunk = packed(problem, chunk_items_);
+    plan::Schedule candidate = schedule(chunk, executor_->profile(), options);
+    sizes_ = sizes_of(chunk, candidate);
+    const std::int64_t needed = sizes_.device_bytes();
+    slot_count_ = std::min({max_slots, chunks, limit / needed});
+    if (slot_count_ == std::min(max_slots, chunks) || (chunk_items_ == 1 && slot_count_ > 0)) {
+      packed_ = true;
+      device_regions_ = regions_of(chunk);
+      program_ = executor_->load(std::move(candidate));
+      return;
+    }
+    if (chunk_items_ == 1) {
+      fail(ErrorCode::out_of_memory, "one item of this job needs ", needed,
+           " bytes of device memory, but memory_limit is ", limit,
+           ". Raise it, free some of the device's memory, or use the CPU");
+    }
+    const std::int64_t fitting = limit / max_slots / divide_up(needed, chunk_items_);
+    most = std::clamp<std::int64_t>(fitting, 1, chunk_items_ - 1);
+  }
+}
+
+Region HostJob::staged_region(std::size_t index, std::int64_t first) const {
+  Region region = device_regions_[index];
+  if (!packed_) return region;
+  std::int64_t stride = region.batch.empty() ? 0 : region.batch.front().stride;
+  region.offset -= first * stride;
+  region.batch = host_regions_[index].batch;
+  for (auto step = region.batch.rbegin(); step != region.batch.rend(); ++step) {
+    step->stride = stride;
+    stride *= step->length;
+  }
+  return region;
+}
+
+std::int64_t HostJob::items_from(std::int64_t first) const {
+  return std::min(chunk_items_, items_ - first);
+}
+
+void HostJob::bind(Slot& slot) const {
+  if (slot.commands_key == program_) return;
+  std::vector<Placement> places;
+  for (std::size_t index = 0; index < sizes_.device.size(); ++index) {
+    places.push_back({slot.device[index], 0, sizes_.device[index]});
+  }
+  slot.commands =
+      executor_->gpu().bind(program_->dispatches(std::span(places).subspan(1), places.front()));
+  slot.commands_key = program_;
+}
+
+// A short last chunk is computed in full. Items are independent, so the stale ones do no harm.
+void HostJob::start(Slot& slot, std::span<std::byte* const> arguments, std::int64_t first) const {
+  std::vector<Copy> uploads;
+  std::vector<Copy> downloads;
+  for (std::size_t index = 0; index < host_regions_.size(); ++index) {
+    const Region& region = device_regions_[index];
+    const auto place = static_cast<std::size_t>(region.argument);
+    const Memory* staging = slot.staging[place].get();
+    const Memory* device = slot.device[place + 1].get();
+    const std::int64_t begin = region.begin();
+    if (region.written) {
+      downloads.push_back({device, begin, staging, begin, region.end() - begin});
+      continue;
+    }
+    const Region& host = host_regions_[index];
+    copy_items(arguments[static_cast<std::size_t>(host.argument)], host, staging->host,
+               staged_region(index, first), first, items_from(first));
+    uploads.push_back({staging, begin, device, begin, region.end() - begin});
+  }
+  slot.lane->start(uploads, slot.commands.get(), downloads);
+}
+
+void HostJob::finish(Slot& slot, std::span<std::byte* const> arguments, std::int64_t first) const {
+  slot.lane->finish();
+  for (std::size_t index = 0; index < host_regions_.size(); ++index) {
+    const Region& host = host_regions_[index];
+    if (!host.written) continue;
+    const Region staged = staged_region(index, first);
+    copy_items(slot.staging[static_cast<std::size_t>(staged.argument)]->host, staged,
+               arguments[static_cast<std::size_t>(host.argument)], host, first, items_from(first));
+  }
+}
+
+void HostJob::run(std::span<std::byte* const> arguments,
+                  const std::function<void(std::int64_t)>& advance) const {
+  std::vector<Slot> slots =
+      executor_->slots().acquire(sizes_, static_cast<std::size_t>(slot_count_));
+  for (Slot& slot : slots) bind(slot);
+  const std::int64_t chunks = divide_up(items_, chunk_items_);
+  for (std::int64_t chunk = 0; chunk < chunks + slot_count_; ++chunk) {
+    Slot& slot = slots[static_cast<std::size_t>(chunk % slot_count_)];
+    const std::int64_t earlier = (chunk - slot_count_) * chunk_items_;
+    if (earlier >= 0) finish(slot, arguments, earlier);
+    if (chunk < chunks) start(slot, arguments, chunk * chunk_items_);
+    if (earlier >= 0) advance(items_from(earlier));
+  }
+  executor_->slots().release(std::move(slots));
+}
+
+}  // namespace ringlet::runtime

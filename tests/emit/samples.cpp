@@ -89,8 +89,9 @@ std::vector<Value> comparisons(Value a, Value b) {
 
 Sample integers(Type type) {
   Draft draft(concat("integers_", ir::name_of(type)));
-  const auto words =
-      draft.builder.load(draft.bind(Space::read_only, Scalar::u32, 4, 1), draft.item);
+  // An index and an offset that cancel, though neither fits 32 bits when counted in bytes.
+  const auto words = draft.builder.load(draft.bind(Space::read_only, Scalar::u32, 4, 1),
+                                        draft.item - (1 << 30), 1 << 30);
   const BufferId output = draft.bind(Space::writable, Scalar::u32, 1, rows);
   const auto join = [&](Value low, Value high) {
     return type == Type::u32 ? low : convert(low, type) | (convert(high, type) << 32);

@@ -21,12 +21,6 @@ using ir::Op;
 // More turns of one loop than any test needs.
 constexpr int most_turns = 1 << 20;
 
-std::uint64_t bits_of(double value, ir::Type type) {
-  if (type == ir::Type::f64) return std::bit_cast<std::uint64_t>(value);
-  if (type == ir::Type::f32) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
-  return static_cast<std::uint32_t>(static_cast<std::int64_t>(value));
-}
-
 // For each instruction that opens a branch or a loop, the one that ends it.
 std::vector<Id> find_closers(const std::vector<ir::Instruction>& code) {
   std::vector<Id> closers(code.size());
@@ -125,8 +119,9 @@ class Machine {
       case Op::constant:
         return;
       case Op::parameter:
-        return set(
-            [&](auto) { return bits_of(parameters_[instruction.target], instruction.type); });
+        return set([&](auto) {
+          return parameter_bits(parameters_[instruction.target], instruction.type);
+        });
       case Op::thread_index:
         return set([](auto thread) { return thread; });
       case Op::group_index:
@@ -173,6 +168,12 @@ class Machine {
 };
 
 }  // namespace
+
+std::uint64_t parameter_bits(double value, ir::Type type) {
+  if (type == ir::Type::f64) return std::bit_cast<std::uint64_t>(value);
+  if (type == ir::Type::f32) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
+  return static_cast<std::uint32_t>(static_cast<std::int64_t>(value));
+}
 
 Traffic& Traffic::operator+=(const Traffic& other) {
   bytes_read += other.bytes_read;

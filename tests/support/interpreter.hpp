@@ -33,6 +33,9 @@ HostBinding bind_whole(std::vector<T>& values) {
           .end = static_cast<std::int64_t>(values.size() * sizeof(T))};
 }
 
+// A launch argument as a kernel gets it.
+std::uint64_t parameter_bits(double value, ir::Type type);
+
 // Of global memory. Each access by a warp of 32 threads touches some sectors of 32 bytes.
 struct Traffic {
   std::int64_t bytes_read = 0;

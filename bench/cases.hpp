@@ -1,0 +1,63 @@
+// What is timed.
+#pragma once
+
+#include <cstdint>
+#include <istream>
+#include <string>
+#include <vector>
+
+#include "bench/inputs.hpp"
+#include "ringlet/registration.hpp"
+#include "ringlet/transform.hpp"
+
+namespace ringlet::bench {
+
+// The input that the batches of a suite are chosen for.
+inline constexpr int full_mebibytes = 512;
+
+enum class Job : std::uint8_t { complex, real, whole_pixel, sub_pixel };
+
+// An array as rows of real numbers. A complex number is two of them.
+struct Rows {
+  std::int64_t count = 0;
+  std::int64_t length = 0;
+  std::int64_t pitch = 0;
+};
+
+struct Case {
+  // Its class first. Then "suite" if it is of the suite, and "vulkan-suite" if it is marked there.
+  std::vector<std::string> groups;
+  Job job = Job::complex;
+  bool float64 = false;
+  Shape shape;
+  std::int64_t batch = 1;
+  bool inverse = false;
+  bool in_place = false;
+
+  [[nodiscard]] bool in_group(const std::string& group) const;
+  [[nodiscard]] bool registers() const { return job == Job::whole_pixel || job == Job::sub_pixel; }
+  [[nodiscard]] std::string kind_name() const;
+  [[nodiscard]] std::string precision_name() const { return float64 ? "f64" : "f32"; }
+  [[nodiscard]] std::string shape_name() const;
+  [[nodiscard]] std::int64_t points() const;
+
+  [[nodiscard]] Rows input() const;
+  [[nodiscard]] Rows output() const;
+  [[nodiscard]] std::size_t scalar_bytes() const { return float64 ? 8 : 4; }
+  [[nodiscard]] std::size_t bytes(const Rows& rows) const;
+  // Of a copy that reads and writes as much, in all, as the job must.
+  [[nodiscard]] std::size_t copy_bytes() const;
+  [[nodiscard]] Recipe recipe() const;
+
+  [[nodiscard]] TransformSpec transform_spec() const;
+  // What that multiplies the plain sum by.
+  [[nodiscard]] double scale() const;
+  [[nodiscard]] RegistrationSpec registration_spec() const;
+};
+
+// From a table in the form of gpu-suite.tsv.
+std::vector<Case> read_suite(std::istream& table);
+// Every power of two to 8,192, and registration.
+std::vector<Case> cases_beyond_suite();
+
+}  // namespace ringlet::bench

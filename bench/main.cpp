@@ -1,0 +1,55 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+#include <thread>
+
+#include "bench/session.hpp"
+
+namespace {
+
+constexpr int failed = 1;
+constexpr int wrong_usage = 2;
+
+void add_options(CLI::App& app, ringlet::bench::Settings& settings) {
+  app.add_option("--device", settings.devices,
+                 "Such as cuda,vulkan. Default: Ringlet's default device; if that is CUDA, also "
+                 "Vulkan on the same card, for all but the suite's unmarked cases")
+      ->delimiter(',');
+  app.add_option(
+         "--class", settings.classes,
+         "Only these: a class of the suite, suite, vulkan-suite, pow2-sweep, whole-pixel or "
+         "sub-pixel")
+      ->delimiter(',');
+  app.add_option("--shape", settings.shapes, "Only these, such as 1024,64x64")->delimiter(',');
+  app.add_option("--suite", settings.suite_path,
+                 "A table like bench/gpu-suite.tsv, in place of all built-in cases")
+      ->check(CLI::ExistingFile);
+  app.add_flag("--inverse", settings.inverse, "Inverse transforms; r2c becomes c2r");
+  app.add_flag("--in-place", settings.in_place, "Transforms in place");
+  app.add_option("--mebibytes", settings.mebibytes,
+                 "Each case's input. Default: 512 on a GPU, else 16")
+      ->check(CLI::Range(1, 1 << 16));
+  app.add_option("--plan-threads", settings.plan_threads,
+                 "Plans to make at a time; 1 times each undisturbed. Default: one for each core")
+      ->check(CLI::Range(1, 1024));
+  app.add_option("--json", settings.json_path, "Also write the figures to this file")->take_last();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  ringlet::bench::Settings settings;
+  settings.plan_threads = std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
+  CLI::App app("Times Ringlet beside a copy and, on an NVIDIA GPU, cuFFT. Checks every result.",
+               "ringlet-bench");
+  add_options(app, settings);
+  try {
+    app.parse(argc, argv);
+    return ringlet::bench::run_benchmarks(settings) == 0 ? 0 : failed;
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : wrong_usage;
+  } catch (const std::exception& error) {
+    std::cerr << "ringlet-bench: " << error.what() << '\n';
+    return dynamic_cast<const std::invalid_argument*>(&error) != nullptr ? wrong_usage : failed;
+  }
+}

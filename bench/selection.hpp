@@ -1,0 +1,22 @@
+// Turns the settings into devices, cases and a yardstick. Unusable settings throw
+// `std::invalid_argument`.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "bench/session.hpp"
+#include "bench/yardstick.hpp"
+
+namespace ringlet::bench {
+
+bool is_real_gpu(const DeviceInfo& device);
+
+// With no names: Ringlet's default device and, if that is CUDA, the same card through Vulkan.
+std::vector<Device> select_devices(const std::vector<std::string>& names);
+// With their batches scaled to `mebibytes`. A case with no room for one item is left out.
+std::vector<Case> select_cases(const Settings& settings, int mebibytes);
+// cuFFT and a device copy if CUDA can reach the device's card, else the host's.
+std::unique_ptr<Yardstick> select_yardstick(const DeviceInfo& device, std::size_t capacity);
+
+}  // namespace ringlet::bench

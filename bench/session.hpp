@@ -1,0 +1,26 @@
+// One run of the benchmarks.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/cases.hpp"
+
+namespace ringlet::bench {
+
+struct Settings {
+  std::vector<std::string> devices;
+  std::vector<std::string> classes;
+  std::vector<std::string> shapes;
+  std::string suite_path;
+  std::string json_path;
+  int mebibytes = 0;  // 0 means the full size on a GPU, and less elsewhere.
+  int plan_threads = 1;
+  bool inverse = false;
+  bool in_place = false;
+};
+
+// Prints each row as it is done, and carries on after one that fails. Gives the number of failures.
+int run_benchmarks(const Settings& settings);
+
+}  // namespace ringlet::bench

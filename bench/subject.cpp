@@ -1,0 +1,71 @@
+#include "bench/subject.hpp"
+
+#include <tuple>
+#include <utility>
+
+#include "bench/checks.hpp"
+
+namespace ringlet::bench {
+namespace {
+
+// The worst of many thousands of pairs must be this near, in pixels.
+constexpr double sub_pixel_tolerance = 0.2;
+
+auto fields_of(const Recipe& recipe) {
+  return std::tie(recipe.kind, recipe.float64, recipe.row, recipe.pairs);
+}
+
+}  // namespace
+
+Subject::Subject(Device device, std::size_t capacity)
+    : device_(std::move(device)),
+      input_(device_.allocate(capacity)),
+      output_(device_.allocate(capacity)) {}
+
+Plan Subject::plan(const Case& test) const {
+  return test.registers() ? plan_registration(test.registration_spec(), device_)
+                          : plan_transform(test.transform_spec(), device_);
+}
+
+void Subject::load(const Case& test, Yardstick& yardstick) {
+  const Recipe recipe = test.recipe();
+  const std::size_t bytes = test.bytes(test.input());
+  if (bytes <= loaded_bytes_ && fields_of(recipe) == fields_of(loaded_)) return;
+  loaded_bytes_ = 0;
+  yardstick.load(test, device_, input_);
+  loaded_ = recipe;
+  loaded_bytes_ = test.in_place ? 0 : bytes;
+}
+
+double Subject::seconds(const Case& test, const Plan& plan, Yardstick& yardstick) {
+  job_.reset();
+  if (scratch_.bytes() < plan.scratch_bytes()) {
+    scratch_ = {};
+    scratch_ = device_.allocate(plan.scratch_bytes());
+  }
+  std::vector<Buffer> arguments{input_};
+  if (test.registers()) {
+    const std::size_t half = test.bytes(test.input()) / 2;
+    arguments = {input_.slice(0, half), input_.slice(half, half)};
+  }
+  if (!test.in_place) arguments.push_back(output_);
+  job_ = plan.bind(arguments, scratch_);
+  load(test, yardstick);
+  return yardstick.seconds(device_, *job_);
+}
+
+double Subject::check(const Case& test, Yardstick& yardstick) {
+  if (test.registers()) {
+    std::vector<float> results(test.bytes(test.output()) / sizeof(float));
+    output_.download(results);
+    return check_shifts(test, results, test.job == Job::sub_pixel ? sub_pixel_tolerance : 0);
+  }
+  if (test.in_place) {
+    load(test, yardstick);
+    job_->run();
+    device_.wait();
+  }
+  return check_error(test, yardstick.error_of(test, device_, test.in_place ? input_ : output_));
+}
+
+}  // namespace ringlet::bench

@@ -1,0 +1,37 @@
+// Ringlet on one device, with memory that serves every case.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "bench/yardstick.hpp"
+
+namespace ringlet::bench {
+
+class Subject {
+ public:
+  // No input or output of a case is larger than `capacity` bytes.
+  Subject(Device device, std::size_t capacity);
+
+  // Safe on many threads at once.
+  [[nodiscard]] Plan plan(const Case& test) const;
+  // On the yardstick's current input.
+  double seconds(const Case& test, const Plan& plan, Yardstick& yardstick);
+  // Throws unless the job that was just timed gives the right result. Gives its error, as
+  // checks.hpp counts it.
+  double check(const Case& test, Yardstick& yardstick);
+
+ private:
+  void load(const Case& test, Yardstick& yardstick);
+
+  Device device_;
+  Buffer input_;
+  Buffer output_;
+  Buffer scratch_;
+  std::optional<BoundPlan> job_;
+  // What `input_` holds. Most cases share their input, and loading it may cross the bus.
+  Recipe loaded_;
+  std::size_t loaded_bytes_ = 0;
+};
+
+}  // namespace ringlet::bench

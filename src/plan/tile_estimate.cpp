@@ -64,11 +64,13 @@ class Walk {
     held = true;
   }
 
+  void reserve(int size) { estimate.exchange_length = std::max(estimate.exchange_length, size); }
+
   // Values reach other threads. A random pattern meets about `conflicts` times the turns.
   void pass_on(int size, double conflicts = 1) {
     if (!held) return;
     ++estimate.exchanges;
-    estimate.exchange_length = std::max(estimate.exchange_length, size);
+    reserve(size);
     estimate.work.operations += 2 * slots_ + 10 * estimate.work.threads;
     estimate.work.shared_cycles += (1 + conflicts) * cycles_for(size);
     estimate.work.barriers += 2;
@@ -139,6 +141,8 @@ class Walk {
       }
       const bool already_held =
           step == 0 && outermost && spare_runs_ > 0 && spare_runs_ % factor.radix == 0;
+      // That is only a forecast, so the room for an exchange is kept either way.
+      if (already_held) reserve(size);
       if (!already_held) pass_on(size);
       butterflies(size, factor.radix, twiddled);
       if (already_held && !twiddled) spare_runs_ = 0;
@@ -296,7 +300,11 @@ class Estimator {
     const bool merges = std::holds_alternative<MergeHalves>(action);
     for (Walk& walk : walks_) {
       if (looks_up || merges) walk.multiply_by_table(size());
-      if (merges || std::holds_alternative<Extend>(action)) walk.break_runs();
+      if (merges || std::holds_alternative<Extend>(action)) {
+        walk.break_runs();
+        // The next exchange passes the tile as it is now, which may be wider than its transform.
+        if (walk.held) walk.reserve(size());
+      }
       if (!std::holds_alternative<SplitHalves>(action)) continue;
       walk.pass_on(size());
       walk.deal(size() + size() % 2, 2, 10);

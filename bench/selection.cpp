@@ -12,13 +12,17 @@
 namespace ringlet::bench {
 namespace {
 
-// The same card through `backend`.
+// The same card through `backend`. Cards of one name are taken to be listed in the same order.
 std::optional<std::string> twin_of(const DeviceInfo& device, Backend backend) {
   if (device.backend == backend) return device.id;
+  std::vector<std::string> own;
+  std::vector<std::string> twins;
   for (const DeviceInfo& other : list_devices()) {
-    if (other.backend == backend && other.name == device.name) return other.id;
+    if (other.name == device.name && other.backend == device.backend) own.push_back(other.id);
+    if (other.name == device.name && other.backend == backend) twins.push_back(other.id);
   }
-  return std::nullopt;
+  const auto rank = std::find(own.begin(), own.end(), device.id) - own.begin();
+  return rank < std::ssize(twins) ? std::optional(twins[rank]) : std::nullopt;
 }
 
 std::vector<Case> all_cases(const std::string& suite_path) {

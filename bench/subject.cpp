@@ -9,7 +9,7 @@ namespace ringlet::bench {
 namespace {
 
 // The worst of many thousands of pairs must be this near, in pixels.
-constexpr double sub_pixel_tolerance = 0.2;
+constexpr double sub_pixel_tolerance = 0.05;
 
 auto fields_of(const Recipe& recipe) {
   return std::tie(recipe.kind, recipe.float64, recipe.row, recipe.pairs);

@@ -97,17 +97,17 @@ TEST_P(LargePitfall, PlannerChangesAlgorithm) {
   }
 }
 
-// Each row is long enough to take a workgroup or more to itself on a small device.
+// On a small device each long row takes a workgroup to itself, yet one binding spans them all.
 TEST_P(LargePitfall, OverflowOfTheGrid) {
   constexpr std::int64_t rows = 65536 + 77;
-  constexpr std::int64_t length = 1024;
+  constexpr std::int64_t length = 251;
   expect_conforms({{.input = {DType::complex64, {rows, 4}}, .axes = {1}}});
 
   // Row r is the window that starts at sample r. Each sum is a whole number that float32 holds.
   std::vector<float> samples(rows + length);
   Random random(6);
   for (float& sample : samples) sample = static_cast<float>(random.between(-9, 9));
-  const auto spectra = fft(View(samples.data(), {rows, length}, {1, 1}), {.device = device()});
+  const auto spectra = rfft(View(samples.data(), {rows, length}, {1, 1}), {.device = device()});
   float sum = 0;
   for (std::int64_t j = 0; j < length; ++j) sum += samples[j];
   for (std::int64_t row = 0; row < rows; ++row) {

@@ -202,8 +202,9 @@ class GermanLocale {
 TEST_P(Pitfall, Locale) {
   const TransformSpec spec{
       .input = {DType::complex64, {3, 3000}}, .axes = {1}, .norm = Norm::ortho};
+  const bool generated = GetParam().backend != Backend::cpu;
   const auto explanation = [&] {
-    return plan_transform(spec, open()).explain({.ir = true, .code = true}) +
+    return plan_transform(spec, open()).explain({.ir = generated, .code = generated}) +
            explain(spec, "hopper-cuda", {.code = true});
   };
   const std::string classic = explanation();

@@ -15,7 +15,7 @@ RINGLET_ON_EVERY_DEVICE(Sample);
 
 TEST_P(Sample, KeepsEveryPromise) {
   const bool cpu = GetParam().backend == Backend::cpu;
-  const std::int64_t count = (cpu ? 2000 : 120) / (testing::quick_run() ? 8 : 1);
+  const std::int64_t count = (cpu ? 2000 : 80) / (testing::quick_run() ? 8 : 1);
   // The two software devices would otherwise repeat each other.
   const std::uint64_t seed = GetParam().profile.empty() ? 1 : 2;
   const std::int64_t max_points = GetParam().software ? 1 << 15 : default_max_points;

@@ -53,6 +53,8 @@ SharedBytes converted(const StoredArray& array, DType dtype) {
   const std::size_t to = size_of(dtype) / parts;
   const std::optional<DType> own = dtype_for(array.type);
   const bool floating = array.type.kind == NumberKind::real || parts == 2;
+  const DType source_part = part_type(own.value_or(dtype));
+  const DType target_part = part_type(dtype);
   SharedBytes result = allocate_bytes(count * to);
   std::array<std::byte, sizeof(double)> part{};
   for (std::size_t i = 0; i < count; ++i) {
@@ -61,10 +63,9 @@ SharedBytes converted(const StoredArray& array, DType dtype) {
     if (own == dtype) {
       std::copy_n(part.begin(), from, &result.bytes[i * to]);
     } else {
-      const long double value = floating
-                                    ? conformance::load_part(part_type(own.value()), part.data())
-                                    : read_integer(array.type, part.data());
-      conformance::store_part(part_type(dtype), &result.bytes[i * to], value);
+      const long double value = floating ? conformance::load_part(source_part, part.data())
+                                         : read_integer(array.type, part.data());
+      conformance::store_part(target_part, &result.bytes[i * to], value);
     }
   }
   return result;

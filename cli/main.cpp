@@ -89,10 +89,11 @@ void add_choice(CLI::App& command, const std::string& name, Target& target,
 CLI::App& add_command(CLI::App& parent, Words& words, const std::string& name,
                       const std::string& help) {
   CLI::App& command = *parent.add_subcommand(name, help);
-  const std::string forms = "auto|cpu|cuda|vulkan|opencl|webgpu, with an optional :index";
+  const std::string forms = "auto|cpu|cuda|vulkan, with an optional :index";
   add_parsed(
       command, "--device", "NAME", forms + " (default: $RINGLET_DEVICE, else auto)", forms,
       [&words](const std::string& text) {
+        // The last two are rightly spelled, so the library reports them as unavailable.
         const std::set<std::string> known{"auto", "cpu", "cuda", "vulkan", "opencl", "webgpu"};
         const std::size_t colon = text.find(':');
         int index = 0;

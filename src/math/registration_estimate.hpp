@@ -1,6 +1,7 @@
 // Registration after the sums: the next shift, and whether to trust it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <numbers>
 
@@ -17,6 +18,10 @@ struct Shift {
 };
 
 struct Frame {
+  [[nodiscard]] float longer_side() const {
+    return static_cast<float>(std::max(y.length, x.length));
+  }
+
   Extent y;
   Extent x;
 };
@@ -52,7 +57,7 @@ struct Evidence {
 };
 
 // Unrelated photographs reach 6 to 8 standard deviations at their best shift.
-inline constexpr float reliable_significance = 11.0F * 11.0F;
+inline constexpr float reliable_significance = 11.5F * 11.5F;
 inline constexpr float hopeless_significance = 6.0F * 6.0F;
 
 // `windowed_at` is the shift that the round's windows were placed for.
@@ -84,15 +89,18 @@ Estimate<V> judge_peak(const Frame& frame, const Shift<V>& peak, V height,
                        const Strength<V>& strength) {
   const V zero = like(height, 0);
   const Evidence<V> evidence = weigh(frame, height * 0.5F, strength, {zero, zero});
-  return {peak, evidence.confidence, one_if_above(evidence.significance, reliable_significance),
-          zero};
+  // In a large image a low peak may be far beyond chance, and yet have noise choose its top.
+  const V reliable = one_if_above(evidence.significance, reliable_significance) *
+                     one_if_above(evidence.confidence, 0.15F);
+  return {peak, evidence.confidence, reliable, zero};
 }
 
 template <class V>
 struct NewtonStep {
   Shift<V> move;
-  V rise;       // The factor by which it should raise the correlation.
-  V curvature;  // Along the direction in which the peak is flattest.
+  V rise;      // The factor by which it should raise the correlation.
+  V flattest;  // The peak's least curvature in any direction,
+  V steepest;  // and its greatest.
 };
 
 // A step on the logarithm of the correlation. The peak is nearly Gaussian, so one is enough even
@@ -119,7 +127,19 @@ NewtonStep<V> newton_step(const Frame& frame, const NewtonSums<V>& sums) {
   const Shift<V> full{(xx + damping) * y - xy * x, (yy + damping) * x - xy * y};
   const V shrink = 1.0F / max(determinant, max(abs(full.y), abs(full.x)));
   const Shift<V> move{full.y * shrink, full.x * shrink};
-  return {move, 1.0F + limited((y * move.y + x * move.x) * 0.5F, 0.5F), curvature};
+  return {move, 1.0F + limited((y * move.y + x * move.x) * 0.5F, 0.5F), curvature, mean + spread};
+}
+
+// 1 if the peak pins the shift down in every direction. Noise may swamp a slight curvature. And a
+// lone edge matches anywhere along its length: the only curvature that way is the windows' own.
+template <class V>
+V well_placed(const Frame& frame, const NewtonStep<V>& step, const Evidence<V>& evidence) {
+  constexpr float most_deviation = 0.35F;
+  const float side = frame.longer_side();
+  const float window_curvature = std::min(120.0F, 2 * side) / (side * side);
+  const V least = min(step.steepest * 0.4F, like(step.steepest, window_curvature));
+  return one_if_above(step.flattest - least, 0) *
+         one_if_above(step.flattest * evidence.precision, 1 / (most_deviation * most_deviation));
 }
 
 // Ends a round whose windows were placed for `windowed_at` and whose Newton sums were taken at
@@ -127,20 +147,18 @@ NewtonStep<V> newton_step(const Frame& frame, const NewtonSums<V>& sums) {
 template <class V>
 Estimate<V> refine(const Frame& frame, V round, const Shift<V>& windowed_at, const Shift<V>& start,
                    const Strength<V>& strength, const NewtonSums<V>& sums) {
-  constexpr float settled_move = 0.1F;
   constexpr float reliable_move = 0.2F;
-  constexpr float reliable_deviation = 0.35F;
   const NewtonStep<V> step = newton_step(frame, sums);
   const Evidence<V> evidence = weigh(frame, sums[0] * step.rise, strength, windowed_at);
   const V distance = max(abs(step.move.y), abs(step.move.x));
-  // The last test is for a lone edge, which matches well anywhere along its length.
   const V reliable = one_if_above(evidence.significance, reliable_significance) *
                      (1.0F - one_if_above(distance, reliable_move)) *
-                     one_if_above(evidence.precision * step.curvature,
-                                  1 / (reliable_deviation * reliable_deviation));
+                     well_placed(frame, step, evidence);
   // Windows pull the answer toward the shift that they were placed for, so follow it until it
-  // rests.
-  const V moving = one_if_above(distance, settled_move) *
+  // rests. The flatter the peak, the stronger the pull, and the more a small move leaves undone.
+  const V sharpness = step.flattest * (frame.longer_side() * frame.longer_side());
+  const V settled_move = min(max(sharpness * 5e-4F, like(round, 0.03F)), like(round, 0.1F));
+  const V moving = one_if_above(distance - settled_move, 0) *
                    one_if_above(evidence.significance, hopeless_significance) *
                    (1.0F - one_if_above(round, max_rounds - 1.5F));
   return {

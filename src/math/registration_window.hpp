@@ -36,7 +36,7 @@ V window_weight(const Extent& extent, V round, Image image, V position, V shift)
   const auto length = static_cast<float>(extent.length);
   const V half_width = (length - abs(shift)) * 0.5F;
   const V middle = shift * (image == Image::moved ? 0.5F : -0.5F) + (length - 1) * 0.5F;
-  const V steepness = by_round(round, 1 / 0.6F, 1 / 0.25F) / half_width;
+  const V steepness = by_round(round, 1 / 0.8F, 1 / 0.25F) / half_width;
   const V depth = (half_width - abs(position - middle)) * steepness;
   const V rise = min(max(depth, like(depth, 0)), like(depth, 1));
   return rise * rise * (3.0F - 2.0F * rise);

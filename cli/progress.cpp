@@ -30,8 +30,6 @@ void ProgressBar::erase() {
 }
 
 RunOptions ProgressBar::run_options() {
-  // A job that reports its progress may be cut into more pieces, so ask only if someone can see it.
-  if (terminal_ == nullptr) return {};
   return {[this](std::int64_t done, std::int64_t total) { update(done, total); }};
 }
 

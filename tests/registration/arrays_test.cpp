@@ -77,59 +77,63 @@ TEST_P(Arrays, MorePairsThanAGridAxisHolds) {
 
 TEST_P(Arrays, EveryPixelType) {
   // Odd sizes put rows and pairs of narrow pixels at every alignment.
-  const ImagePairs pairs = cut_pairs({.pairs = 5, .rows = 45, .columns = 47});
-  const auto whole = [](Array<float> images) {
-    for (float& pixel : images) pixel = std::round(pixel);
-    return images;
-  };
-  const Array<float> reference = whole(pairs.reference);
-  const Array<float> moved = whole(pairs.moved);
-  const Results expected = run(reference, moved);
-  expect_found(expected, pairs.shifts, 0.1);
-  expect_same(run(converted<std::uint8_t>(reference), converted<std::uint8_t>(moved)), expected,
-              1e-4F);
-  expect_same(run(converted<std::uint16_t>(reference, 257), converted<std::uint16_t>(moved, 257)),
-              expected, 1e-4F);
-  expect_same(run(converted<std::uint8_t>(reference), moved), expected, 1e-4F);
-  if (device().info().float64) {
-    expect_same(run(converted<double>(reference), converted<double>(moved)), expected, 1e-4F);
+  for (const Size& size : cases<Size>(2, {{17, 19}, {201, 183}, {45, 47}})) {
+    const ImagePairs pairs = noise_pairs({.pairs = 5, .rows = size[0], .columns = size[1]});
+    const auto& [reference, moved, shifts] = pairs;
+    const Results expected = run(pairs);
+    expect_found(expected, shifts, 0.01);
+    expect_same(run(converted<std::uint8_t>(reference), converted<std::uint16_t>(moved, 257)),
+                expected, 1e-4F);
+    expect_same(run(converted<std::uint16_t>(reference, 257), converted<std::uint8_t>(moved)),
+                expected, 1e-4F);
+    if (device().info().float64) {
+      expect_same(run(converted<double>(reference), converted<double>(moved)), expected, 1e-4F);
+    }
   }
 }
 
 TEST_P(Arrays, AllAgainstOne) {
-  const Array<float> photograph = read_picture("photos/gravel.png");
-  const float* corner = &photograph(100, 100);
-  const View moved(corner - 4 * 512 + 4, {9, 64, 64}, {512 - 1, 512, 1});
-  std::vector<TrueShift> shifts(9);
-  for (int pair = 0; pair < 9; ++pair) shifts[pair] = {4.0 - pair, pair - 4.0};
-  expect_found(run(View(corner, {64, 64}, {512, 1}), moved), shifts, 0.01);
-  expect_found(run(View(corner, {1, 64, 64}, {7, 512, 1}), moved), shifts, 0.01);
+  const Array<float> picture = white_noise({512, 512}, 1);
+  const float* corner = &picture(100, 100);
+  std::vector<TrueShift> shifts(5);
+  for (int pair = 0; pair < 5; ++pair) shifts[pair] = {2.0 - pair, pair - 2.0};
+  for (const std::int64_t side : cases<std::int64_t>(2, {20, 200, 64})) {
+    const View moved(corner - 2 * 512 + 2, {5, side, side}, {512 - 1, 512, 1});
+    expect_found(run(View(corner, {side, side}, {512, 1}), moved), shifts, 0.01);
+    expect_found(run(View(corner, {1, side, side}, {7, 512, 1}), moved), shifts, 0.01);
+  }
 }
 
 TEST_P(Arrays, StridedViews) {
-  const ImagePairs pairs = cut_pairs({.pairs = 5, .rows = 48, .columns = 64});
-  const Array<std::uint8_t> reference = converted<std::uint8_t>(pairs.reference);
-  const Array<std::uint8_t> moved = converted<std::uint8_t>(pairs.moved);
-  const Results plain = run(reference, moved);
+  for (const Size& size : cases<Size>(2, {{16, 20}, {180, 200}, {48, 64}})) {
+    const std::int64_t rows = size[0];
+    const std::int64_t columns = size[1];
+    const ImagePairs pairs =
+        noise_pairs({.pairs = 5, .rows = rows, .columns = columns, .noise = 10});
+    const Array<std::uint8_t> reference = converted<std::uint8_t>(pairs.reference, 0.5, 64);
+    const Array<std::uint8_t> moved = converted<std::uint8_t>(pairs.moved, 0.5, 64);
+    const Results plain = run(reference, moved);
 
-  Results transposed = plain;
-  for (Registration& result : transposed) std::swap(result.shift[0], result.shift[1]);
-  const auto transpose = [](const auto& images) {
-    return View(images.data(), {5, 64, 48}, {48 * 64, 1, 64});
-  };
-  expect_same(run(transpose(reference), transpose(moved)), transposed, 1e-3F);
+    Results transposed = plain;
+    for (Registration& result : transposed) std::swap(result.shift[0], result.shift[1]);
+    const auto transpose = [&](const auto& images) {
+      return View(images.data(), {5, columns, rows}, {rows * columns, 1, columns});
+    };
+    expect_same(run(transpose(reference), transpose(moved)), transposed, 1e-3F);
 
-  Results reversed(plain.rbegin(), plain.rend());
-  for (Registration& result : reversed) result.shift = {-result.shift[0], -result.shift[1]};
-  const auto reverse = [](const auto& images) {
-    return View(images.end() - 1, images.shape(), {-48 * 64, -64, -1});
-  };
-  expect_same(run(reverse(reference), reverse(moved)), reversed, 1e-3F);
+    Results reversed(plain.rbegin(), plain.rend());
+    for (Registration& result : reversed) result.shift = {-result.shift[0], -result.shift[1]};
+    const auto reverse = [&](const auto& images) {
+      return View(images.end() - 1, images.shape(), {-rows * columns, -columns, -1});
+    };
+    expect_same(run(reverse(reference), reverse(moved)), reversed, 1e-3F);
 
-  Array<std::uint8_t> colour({5, 48, 64, 3});
-  for (std::size_t pixel = 0; pixel < moved.size(); ++pixel) colour[3 * pixel + 1] = moved[pixel];
-  expect_same(run(reference, View(colour.data() + 1, moved.shape(), {48 * 64 * 3, 64 * 3, 3})),
-              plain, 1e-4F);
+    Array<std::uint8_t> colour({5, rows, columns, 3});
+    for (std::size_t pixel = 0; pixel < moved.size(); ++pixel) colour[3 * pixel + 1] = moved[pixel];
+    expect_same(run(reference,
+                    View(colour.data() + 1, moved.shape(), {rows * columns * 3, columns * 3, 3})),
+                plain, 1e-4F);
+  }
 }
 
 TEST_P(Arrays, AnEmptyBatch) {

@@ -116,6 +116,22 @@ TEST_P(Devices, CloseDespiteTheirCachedPlans) {
   EXPECT_TRUE(state.expired());
 }
 
+// Made before any driver is loaded, and so destroyed after the driver has shut down.
+std::optional<BoundPlan> global_job;
+
+[[noreturn]] void exit_with_a_global_job(const Device& device) {
+  const Plan plan = plan_transform({.input = {DType::complex64, {8}}, .in_place = true}, device);
+  global_job = plan.bind({device.allocate(64)}, device.allocate(plan.scratch_bytes()));
+  global_job->run();
+  device.wait();
+  std::exit(0);
+}
+
+TEST_P(Devices, MayBeHeldByAGlobalAtExit) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(exit_with_a_global_job(device()), ::testing::ExitedWithCode(0), "");
+}
+
 TEST(LruCache, DropsWhatWasUsedLongestAgo) {
   runtime::LruCache<int> cache(2, 100);
   const auto insert = [&](const char* key, int value, int bytes) {

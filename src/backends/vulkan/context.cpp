@@ -1,19 +1,30 @@
 #include "backends/vulkan/context.hpp"
 
+#include <cstdlib>
 #include <limits>
 #include <utility>
 
 namespace ringlet::backends::vulkan {
+namespace {
+
+std::atomic<bool> exit_began = false;
+
+}  // namespace
+
+bool exiting() { return exit_began; }
 
 Context::Context(Adapter adapter, VkDevice device, std::uint32_t family, bool owned)
     : adapter(std::move(adapter)),
       device(device),
       vk(this->adapter.functions().vkGetDeviceProcAddr, device),
       family(family),
-      owned_(owned) {}
+      owned_(owned) {
+  // Registered after the driver's own exit handlers, so it runs before them.
+  [[maybe_unused]] static const int registered = std::atexit([] { exit_began = true; });
+}
 
 Context::~Context() {
-  if (owned_) vk.vkDestroyDevice(device, nullptr);
+  if (owned_ && !exiting()) vk.vkDestroyDevice(device, nullptr);
 }
 
 std::size_t Context::next_lane_queue() {

@@ -10,6 +10,10 @@
 
 namespace ringlet::backends::vulkan {
 
+// True once the process is exiting and the driver or its layers may have shut down. A caller's
+// global can be destroyed after that, so destructors then leave their objects to the system.
+bool exiting();
+
 // Shared by all that is made on the device, so that the device is destroyed last.
 class Context {
  public:
@@ -54,7 +58,7 @@ class Owned {
   Owned(const Owned&) = delete;
   Owned& operator=(const Owned&) = delete;
   ~Owned() {
-    if (destroy_ != nullptr) destroy_(device_, handle_, nullptr);
+    if (destroy_ != nullptr && !exiting()) destroy_(device_, handle_, nullptr);
   }
 
   // Once only. `make` has the form of vkCreateFence.

@@ -92,7 +92,7 @@ class VulkanLane final : public runtime::Lane {
         fence_(*context_) {}
 
   ~VulkanLane() override {
-    if (running_) static_cast<void>(fence_.wait());
+    if (running_ && !exiting()) static_cast<void>(fence_.wait());
   }
 
   void start(std::span<const runtime::Copy> uploads, const runtime::Commands* commands,

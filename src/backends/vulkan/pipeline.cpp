@@ -108,7 +108,7 @@ class VulkanCommands final : public runtime::Commands {
 
   ~VulkanCommands() override {
     try {
-      if (started_) context_->wait();
+      if (started_ && !exiting()) context_->wait();
     } catch (const Error&) {
       // The device is lost, and so runs nothing any more. Its next use will say so.
     }

@@ -1,5 +1,5 @@
 // Kinds of fault that users have met in other FFT libraries. Those that take large arrays are in
-// large_test.cpp; shared state and leaks are in tests/api.
+// large_test.cpp; threads and leaks are in tests/api.
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
@@ -181,6 +181,15 @@ TEST_P(Pitfall, SmallBuffer) {
   expect_refusal("data", [&] { in_place.bind({source, target}).run(); });
   expect_refusal("output", [&] { plan.run({output, output}); });
   EXPECT_TRUE(same_bits(output, input));
+}
+
+TEST_P(Pitfall, SharedStateBetweenDevices) {
+  const Case test{{.input = {DType::complex64, {64, 64}}, .axes = {1}}};
+  const Plan first = plan_transform(test.spec, device());
+  EXPECT_EQ(check(test, open()).failure, "");
+  // The second device has made the same kernel and tables, and is closed by now.
+  const Runner runner{[&](const Arguments& arguments) { first.run({arguments[0], arguments[1]}); }};
+  EXPECT_EQ(check(test, [&](const TransformSpec&) { return Runner(runner); }).failure, "");
 }
 
 // Switches C and C++ to German numbers, such as 1.234,5, while it lives.

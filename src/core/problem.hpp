@@ -3,7 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
+
+#include "core/expression.hpp"
 
 namespace ringlet {
 
@@ -49,6 +52,49 @@ struct Axis {
   std::int64_t input_length = 1;
   std::int64_t input_stride = 0;
   std::int64_t output_stride = 0;
+  // Filters only: the output's entry 0 is the result's entry `output_start`, and it has
+  // `output_length` of them. 0 means all. The others are never stored.
+  std::int64_t output_start = 0;
+  std::int64_t output_length = 0;
+};
+
+// offset + Σ strides[a] · coordinate[a], over a problem's axes, then its batch, then its summed
+// axis.
+struct LinearIndex {
+  std::int64_t offset = 0;
+  std::vector<std::int64_t> strides;
+};
+
+// What a step reads beside its value: the element of an array at `index` or, with no array, the
+// index itself. The array is real or interleaved, of any scalar no wider than the working
+// precision; its own offset is 0, and it is never the problem's output.
+struct Tap {
+  std::optional<Operand> array;
+  LinearIndex index;
+};
+
+// A formula applied to each value. It runs only for elements that exist, and only for those need
+// its taps lie within their arrays.
+struct Step {
+  Expression expression;
+  std::vector<Tap> taps;
+};
+
+// An element exists only where 0 ≤ index < limit. This is how overlapping frames end with their
+// signal: elsewhere the input counts as zero and is not read, and the output is not stored.
+struct Window {
+  LinearIndex index;
+  std::int64_t limit = 0;
+};
+
+// What may be fused to the input or the output. Coordinates are those of that array's entries.
+struct Edge {
+  std::optional<Step> step;
+  std::vector<Window> windows;
+  // With windows, offset and strides alone may point outside the argument, so this gives its size.
+  std::int64_t elements = 0;
+
+  [[nodiscard]] bool is_plain() const { return !step && windows.empty(); }
 };
 
 // Cosine and sine transforms are SciPy's unscaled forward ones; an inverse is its partner type.
@@ -59,6 +105,9 @@ enum class TransformKind : std::uint8_t {
   complex_to_real,
   cosine,
   sine,
+  // Forward, the spectrum step, and backward. The real one's step sees the half spectrum.
+  filter,
+  real_filter,
 };
 
 struct TransformProblem {
@@ -71,13 +120,24 @@ struct TransformProblem {
   // At least one, and any may have length 1. Real transforms halve the last. Otherwise their order
   // has no meaning.
   std::vector<Axis> axes;
-  // Each longer than 1, merged where strides allow, the largest output stride first. An empty job
-  // never reaches a planner.
+  // Each longer than 1, merged where all strides allow, the largest output stride first. An empty
+  // job never reaches a planner.
   std::vector<Axis> batch;
-  double scale = 1;
+  double scale = 1;  // Applied before the store step.
+
+  // With a step, that side may be real or complex whatever the kind, and the input u8 or u16: a
+  // real transform takes the real part of what the load step gives, and a real output that of the
+  // store step's.
+  Edge load;
+  Edge store;
+  std::optional<Step> spectrum;  // Filters always have one, and nothing else does.
+  // One more axis of the input, which the output lacks. Filters sum over it after the spectrum
+  // step, and the other kinds after the load step. Only its length and input stride count.
+  std::optional<Axis> summed;
 
   // In place, both sides have one scalar type and agree, in bytes, on the offset and on every
   // stride but a real transform's last, which is 1 on both. Rows then never overlap each other.
+  // There are no windows, no summed axis and no cropped output.
   // Out of place, no element of the output shares a place with one of the input.
   [[nodiscard]] bool in_place() const { return input.argument == output.argument; }
 };

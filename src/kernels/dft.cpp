@@ -155,6 +155,7 @@ void twiddle(Flow& flow, const Digits& digits, int step) {
 void apply(Flow& flow, int dimension, const plan::Dft& dft) {
   if (dft.padded_length() > dft.length) return apply_bluestein(flow, dimension, dft);
 
+  flow.group().tables().start_afresh();
   const Digits digits(flow.tile, dimension, dft.factors);
   const plan::Factor& first = dft.factors.front();
   const bool already_held = flow.is_held() && first.rader.empty() &&

@@ -101,8 +101,9 @@ Complex Tables::root(std::int64_t period, plan::Affine turns, const Index& index
     for (std::int64_t i = 0; i < count; ++i) table[i] = entry(i);
     return table;
   };
-  return look_up(concat("roots ", period, ' ', slope, ' ', turns.intercept, ' ', count), make,
-                 {index})[0];
+  return look_up(
+      concat("roots ", generation_, ' ', period, ' ', slope, ' ', turns.intercept, ' ', count),
+      make, {index})[0];
 }
 
 Values Tables::roots(std::int64_t period, plan::Affine turns, const std::vector<Index>& indices) {

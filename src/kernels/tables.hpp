@@ -19,6 +19,10 @@ class Tables {
   [[nodiscard]] Scalar precision() const { return precision_; }
   [[nodiscard]] std::vector<std::byte> bytes() const;
 
+  // Later roots come from new copies. If a second transform read the same ones, compilers would
+  // keep them in registers from the first, and spill.
+  void start_afresh() { ++generation_; }
+
   // Entries of the table that `make` gives. It is made once for each name. An index beyond its end
   // gives some other entry.
   Values look_up(const std::string& name, const std::function<math::Table()>& make,
@@ -43,6 +47,7 @@ class Tables {
   std::optional<ir::BufferId> buffer_;
   std::map<std::string, Section> sections_;
   math::Table entries_;
+  int generation_ = 0;
 };
 
 }  // namespace ringlet::kernels

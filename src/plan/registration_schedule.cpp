@@ -108,7 +108,7 @@ class RegistrationPlanner {
     return true;
   }
 
-  [[nodiscard]] Step summing_step(std::int64_t rows, std::int64_t columns) const {
+  [[nodiscard]] TiledDraft summing_step(std::int64_t rows, std::int64_t columns) const {
     const ArrayView values = computed(rows, columns, true);
     Draft draft = whole_tile({Scalar::f32, values, values}, {});
     draft.overhead = {50, 40, 0, registration_sums};
@@ -129,7 +129,7 @@ class RegistrationPlanner {
     return route;
   }
 
-  [[nodiscard]] std::int64_t tiles_of(const Step& step) const {
+  [[nodiscard]] std::int64_t tiles_of(const TiledDraft& step) const {
     return Binder(step, profile_, true).groups / problem_.pairs;
   }
 
@@ -149,8 +149,8 @@ class RegistrationPlanner {
   }
 
   void plan_sweeps() {
-    const Step pixel_sums = summing_step(problem_.rows, problem_.columns);
-    const Step spectrum_sums = summing_step(rows_, columns_ / 2);
+    const TiledDraft pixel_sums = summing_step(problem_.rows, problem_.columns);
+    const TiledDraft spectrum_sums = summing_step(rows_, columns_ / 2);
     plan_routes();
     const std::int64_t whitened_tiles = tiles_of(inverse_.steps.front());
     record_ = {std::max({tiles_of(pixel_sums), tiles_of(spectrum_sums), whitened_tiles}),
@@ -173,13 +173,13 @@ class RegistrationPlanner {
   }
 
   void add_route(const Route& route, Load load, int round) {
-    for (const Step& step : route.steps) {
+    for (const TiledDraft& step : route.steps) {
       add_sweep(step, &step == &route.steps.front() ? load : Load::memory,
                 step.draft.destination.argument == Place::computed, round);
     }
   }
 
-  void add_sweep(const Step& step, Load load, bool finds_peak, int round) {
+  void add_sweep(const TiledDraft& step, Load load, bool finds_peak, int round) {
     const Binder binder(step, profile_, true);
     RegistrationSweep kernel{job_, record_, binder.sweep, load, finds_peak};
     kernel.sweep.wide = profile_.int64 && schedule_.scratch_bytes > std::int64_t{1} << 32;

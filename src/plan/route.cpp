@@ -111,7 +111,7 @@ std::optional<Route> route_of(std::vector<Draft> drafts, const DeviceProfile& pr
   return route;
 }
 
-Binder::Binder(const Step& step, const DeviceProfile& profile, bool aligned) {
+Binder::Binder(const TiledDraft& step, const DeviceProfile& profile, bool aligned) {
   const Draft& draft = step.draft;
   sweep.precision = draft.precision;
   sweep.scaled = draft.scale.has_value();

@@ -9,13 +9,13 @@
 
 namespace ringlet::plan {
 
-struct Step {
+struct TiledDraft {
   Draft draft;
   Tiling tiling;
 };
 
 struct Route {
-  std::vector<Step> steps;
+  std::vector<TiledDraft> steps;
   double cycles = 0;
   std::int64_t scratch_bytes = 0;
 
@@ -27,7 +27,7 @@ std::optional<Route> route_of(std::vector<Draft> drafts, const DeviceProfile& pr
 
 // A step as a kernel, and one launch of all its workgroups, whatever the device's limit on them.
 struct Binder {
-  Binder(const Step& step, const DeviceProfile& profile, bool aligned);
+  Binder(const TiledDraft& step, const DeviceProfile& profile, bool aligned);
 
   Sweep sweep;
   Launch launch;

@@ -40,7 +40,7 @@ class Scheduler {
     }
     double excess = excess_of(route.scratch_bytes, scratch_limit_);
     std::vector<Binder> binders;
-    for (Step& step : route.steps) {
+    for (TiledDraft& step : route.steps) {
       if (options_.alternative > 0) {
         step.tiling = best_tilings(step.draft, profile_, options_.alternative + 1).back();
       }

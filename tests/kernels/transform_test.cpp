@@ -1,0 +1,83 @@
+// The conformance suite on the interpreter, which watches every access of every kernel.
+#include <gtest/gtest.h>
+
+#include "api/transform_problem.hpp"
+#include "conformance/check.hpp"
+#include "conformance/reference.hpp"
+#include "kernels/profiles.hpp"
+#include "support/environment.hpp"
+#include "support/run_schedule.hpp"
+
+namespace ringlet::testing {
+namespace {
+
+conformance::Planner interpreted(const DeviceProfile& profile, plan::Options options = {}) {
+  return [=](const TransformSpec& spec) mutable {
+    if (spec.max_scratch_bytes) options.max_scratch_bytes = *spec.max_scratch_bytes;
+    std::vector<plan::Schedule> schedules;
+    conformance::Runner runner;
+    for (const TransformProblem& problem : detail::check_transform(spec).problems) {
+      const plan::Schedule& schedule =
+          schedules.emplace_back(plan::schedule(problem, profile, options));
+      runner.scratch_bytes = std::max<std::size_t>(runner.scratch_bytes, schedule.scratch_bytes);
+      runner.passes = schedule.passes.size();
+    }
+    runner.run = [=](const conformance::Arguments& arguments) {
+      for (const plan::Schedule& schedule : schedules) interpret(schedule, profile, arguments);
+    };
+    return runner;
+  };
+}
+
+class Interpreted : public ::testing::TestWithParam<std::string> {
+ protected:
+  void expect_conforms(const conformance::Case& test, const plan::Options& options = {}) const {
+    if (conformance::needs_float64(test.spec) && !profile_.float64) return;
+    const conformance::Outcome outcome = conformance::check(test, interpreted(profile_, options));
+    EXPECT_TRUE(outcome.passed()) << conformance::describe(test.spec) << "\n" << outcome.failure;
+  }
+
+  DeviceProfile profile_ = test_profile(GetParam());
+};
+
+INSTANTIATE_TEST_SUITE_P(, Interpreted,
+                         ::testing::Values("tiny", "android-baseline", "hopper-cuda"),
+                         [](const auto& info) {
+                           return info.param.substr(0, info.param.find('-'));
+                         });
+
+TEST_P(Interpreted, SampleOfTheSuite) {
+  // `--gtest_shuffle` with a seed explores other samples.
+  const std::uint64_t seed =
+      GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 1;
+  int turn = 0;
+  for (const conformance::CaseId id : conformance::sample_cases(quick_run() ? 40 : 300, seed)) {
+    SCOPED_TRACE(conformance::name_of(id));
+    // Runners-up must be as right as winners, or a change to the cost model could break a result.
+    const plan::Options options{.aligned = turn % 5 != 4, .alternative = turn % 2 * (turn % 23)};
+    expect_conforms(conformance::make_case(id, seed, GetParam() == "tiny" ? 4096 : 1 << 16),
+                    options);
+    ++turn;
+  }
+}
+
+TEST_P(Interpreted, EveryKindAtTheShortestLengths) {
+  for (std::int64_t n = 1; n <= (quick_run() ? 3 : 9); ++n) {
+    for (const Transform kind : {Transform::fft, Transform::rfft, Transform::irfft}) {
+      const DType dtype = kind == Transform::rfft ? DType::float32 : DType::complex64;
+      expect_conforms({{.kind = kind, .input = {dtype, {64, n, n}}, .lengths = {n, n}}});
+    }
+    for (const Transform kind : {Transform::dct, Transform::dst}) {
+      for (int type = kind == Transform::dct && n == 1 ? 2 : 1; type <= 4; ++type) {
+        expect_conforms({{.kind = kind,
+                          .input = {DType::float32, {512, n}},
+                          .axes = {1},
+                          .norm = Norm::ortho,
+                          .type = type}});
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ringlet::testing

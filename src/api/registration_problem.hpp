@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "core/problem.hpp"
+#include "core/registration_problem.hpp"
 #include "ringlet/registration.hpp"
 
 namespace ringlet::detail {

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/problem.hpp"
+#include "core/registration_problem.hpp"
 #include "math/registration.hpp"
 
 namespace ringlet::cpu {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/registration_problem.hpp"
 #include "plan/sweep.hpp"
 
 namespace ringlet::plan {

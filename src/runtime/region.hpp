@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/problem.hpp"
+#include "core/registration_problem.hpp"
 
 namespace ringlet::runtime {
 

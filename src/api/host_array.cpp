@@ -1,0 +1,74 @@
+#include "api/host_array.hpp"
+
+#include <cstring>
+
+#include "api/layout.hpp"
+
+namespace ringlet::detail {
+namespace {
+
+template <class T>
+double read_as(const std::byte* place) {
+  T value{};
+  std::memcpy(&value, place, sizeof value);
+  return value;
+}
+
+double read_number(const std::byte* place, Scalar scalar) {
+  if (scalar == Scalar::u8) return read_as<std::uint8_t>(place);
+  if (scalar == Scalar::u16) return read_as<std::uint16_t>(place);
+  return scalar == Scalar::f32 ? read_as<float>(place) : read_as<double>(place);
+}
+
+void write_number(std::byte* place, Scalar scalar, double number) {
+  const auto narrow = static_cast<float>(number);
+  if (scalar == Scalar::f32) std::memcpy(place, &narrow, sizeof narrow);
+  if (scalar == Scalar::f64) std::memcpy(place, &number, sizeof number);
+}
+
+// Calls `visit` with the position of each element, in C order.
+template <class Visit>
+void for_each_element(const Layout& layout, std::size_t axis, std::int64_t position, Visit& visit) {
+  if (axis == layout.shape.size()) return visit(position);
+  for (std::int64_t index = 0; index < layout.shape[axis]; ++index) {
+    for_each_element(layout, axis + 1, position + index * layout.strides[axis], visit);
+  }
+}
+
+}  // namespace
+
+std::vector<std::byte> converted(const AnyView& view, DType dtype, std::string_view name) {
+  const Anchored source = anchored(view, name);
+  const Layout layout = checked(source.layout, name);
+  const Scalar from = scalar_of(layout.dtype);
+  const Scalar to = scalar_of(dtype);
+  if (from != to && (from == Scalar::f16 || from == Scalar::bf16)) {
+    refuse(name, " is ", name_of(layout.dtype), ". Convert it to ", name_of(dtype));
+  }
+  std::vector<std::byte> values(Layout{dtype, layout.shape}.bytes());
+  if (values.empty()) return values;
+  if (source.data == nullptr) refuse(name, " is a null pointer");
+  const auto* start = static_cast<const std::byte*>(source.data);
+  if (dtype == layout.dtype && view.layout.strides.empty()) {
+    std::memcpy(values.data(), start, values.size());
+    return values;
+  }
+
+  const auto bytes = static_cast<std::int64_t>(size_of(layout.dtype));
+  const std::size_t spacing = size_of(dtype);
+  const std::int64_t parts = bytes / bytes_of(from);
+  std::byte* target = values.data();
+  auto copy = [&](std::int64_t position) {
+    const std::byte* element = start + position * bytes;
+    if (from == to) std::memcpy(target, element, bytes);
+    for (std::int64_t part = 0; from != to && part < parts; ++part) {
+      write_number(target + part * bytes_of(to), to,
+                   read_number(element + part * bytes_of(from), from));
+    }
+    target += spacing;
+  };
+  for_each_element(layout, 0, layout.offset, copy);
+  return values;
+}
+
+}  // namespace ringlet::detail

@@ -31,15 +31,15 @@ class PhaseTable {
   math::RootTable<long double> roots_;
 };
 
-std::int64_t index_at(const Window& window, std::int64_t position, std::int64_t row) {
-  return position * window.position_step + row * window.row_step;
+std::int64_t index_at(const TileView& view, std::int64_t position, std::int64_t row) {
+  return position * view.position_step + row * view.row_step;
 }
 
-void add_phase(TileSteps& steps, const std::optional<Phase>& phase, const Window& window) {
+void add_phase(TileSteps& steps, const std::optional<Phase>& phase, const TileView& view) {
   if (!phase) return;
   const PhaseTable table(phase);
-  steps.add_product(window.rows,
-                    [&](std::int64_t p, std::int64_t r) { return table(index_at(window, p, r)); },
+  steps.add_product(view.rows,
+                    [&](std::int64_t p, std::int64_t r) { return table(index_at(view, p, r)); },
                     {.exponential = true});
 }
 
@@ -79,7 +79,7 @@ class LinePlanner {
     return std::make_shared<TileSteps>(kernels_, Positions{positions, per_block});
   }
 
-  void add_preparation(TileSteps& steps, const Window& load) const {
+  void add_preparation(TileSteps& steps, const TileView& load) const {
     if (line_.alternate) add_alternation(steps, load.rows);
     add_phase(steps, line_.before, load);
   }
@@ -90,8 +90,8 @@ class LinePlanner {
     const bool real_output = line_.symmetry == Symmetry::real_output;
     const std::int64_t inputs = real_output ? line_.length / 2 + 1 : line_.length;
     const std::int64_t outputs = real_input ? line_.length / 2 + 1 : line_.length;
-    const Window load{truncated(line_.source, inputs), 0, 1, inputs, real_input};
-    const Window store{truncated(sink_, outputs), 0, 1, outputs, real_output};
+    const TileView load{truncated(line_.source, inputs), 0, 1, inputs, real_input};
+    const TileView store{truncated(sink_, outputs), 0, 1, outputs, real_output};
     const bool shuffled = line_.shuffled_inputs > 0;
     const auto steps = steps_for(1);
     if (shuffled) steps->add_source_map(load.map, real_input ? inputs : 2 * inputs, real_input);
@@ -101,7 +101,7 @@ class LinePlanner {
     if (!shuffled) return {{{load, steps, store}}};
     steps->add_sink_map(store.map, real_output);
     const auto as_it_lies = [](std::int64_t entries) {
-      return Window{identity_map(entries, Part::real), 0, 1, entries, true};
+      return TileView{identity_map(entries, Part::real), 0, 1, entries, true};
     };
     return {{{as_it_lies(line_.shuffled_inputs), steps, as_it_lies(line_.shuffled_outputs)}}};
   }
@@ -122,8 +122,8 @@ class LinePlanner {
   // Input j₂ + second·j₁ goes to bin k₁ + first·k₂: first over j₁, then over j₂.
   [[nodiscard]] LinePlan complex_four_step() const {
     const auto [method, first, second] = split_;
-    const Window load{line_.source, 1, second, first};
-    const Window store{sink_, 1, first, second};
+    const TileView load{line_.source, 1, second, first};
+    const TileView store{sink_, 1, first, second};
     const auto columns = steps_for(second);
     add_preparation(*columns, load);
     columns->add_dft(first);
@@ -136,14 +136,14 @@ class LinePlanner {
     LineMap work = identity_map(line_.length, Part::both);
     if (place == WorkPlace::output) work = places_of(line_.sink);
     if (place == WorkPlace::input) work = places_of(line_.unpadded_source);
-    const auto [by_columns, by_rows] = work_windows(work, first, place != WorkPlace::input);
+    const auto [by_columns, by_rows] = work_views(work, first, place != WorkPlace::input);
     return {{{load, columns, by_columns}, {by_rows, rows, store}}, place, line_.length};
   }
 
   // The work line as the DFTs of length `first` see it, with `kept` of their bins k₁, and as those
   // of length `second` do. Its index is k₁ + first·j₂ if `like_bins`, and else j₂ + second·k₁.
-  [[nodiscard]] std::pair<Window, Window> work_windows(const LineMap& work, std::int64_t kept,
-                                                       bool like_bins) const {
+  [[nodiscard]] std::pair<TileView, TileView> work_views(const LineMap& work, std::int64_t kept,
+                                                         bool like_bins) const {
     const auto [method, first, second] = split_;
     if (like_bins) return {{work, first, 1, kept}, {work, 1, first, second}};
     return {{work, 1, second, kept}, {work, second, 1, second}};
@@ -155,8 +155,8 @@ class LinePlanner {
     const auto [method, first, second] = split_;
     const std::int64_t kept = first / 2 + 1;
     const bool forward = line_.symmetry == Symmetry::real_input;
-    const Window signal{forward ? line_.source : sink_, 1, second, first, true};
-    const Window spectrum{forward ? sink_ : line_.source, 1, first, second};
+    const TileView signal{forward ? line_.source : sink_, 1, second, first, true};
+    const TileView spectrum{forward ? sink_ : line_.source, 1, first, second};
     const auto columns = steps_for(second);
     const auto rows = steps_for(kept);
     add_preparation(forward ? *columns : *rows, forward ? signal : spectrum);
@@ -174,7 +174,7 @@ class LinePlanner {
             ? hermitian_places(forward ? line_.sink : line_.unpadded_source, line_.length, first)
             : LineMap{{0, kept * second},
                       {second, (first + 1) / 2 * second, (kept - 1) * second, 1, Part::imag}};
-    const auto [by_columns, by_rows] = work_windows(work, kept, in_spectrum);
+    const auto [by_columns, by_rows] = work_views(work, kept, in_spectrum);
     LinePlan plan{{{signal, columns, by_columns}, {by_rows, rows, spectrum}},
                   place,
                   line_.length,
@@ -191,7 +191,7 @@ class LinePlanner {
     const std::int64_t padded = first * second;
     const std::int64_t bins = line_.symmetry == Symmetry::real_input ? n / 2 + 1 : n;
     const auto [work_columns, work_rows] =
-        work_windows(identity_map(padded, Part::both), first, true);
+        work_views(identity_map(padded, Part::both), first, true);
     const math::Table chirp = math::bluestein_chirp(n);
 
     const auto opening = steps_for(second);
@@ -221,18 +221,18 @@ class LinePlanner {
     steps.add_product(divide_up(used, split_.second), factor, {.conjugate_result = !opening});
   }
 
-  [[nodiscard]] std::shared_ptr<TileSteps> convolution(const Window& window) const {
+  [[nodiscard]] std::shared_ptr<TileSteps> convolution(const TileView& view) const {
     const std::int64_t padded = split_.first * split_.second;
     const math::Table spectrum = math::bluestein_spectrum(line_.length, padded, kernels_.precision);
     auto steps = steps_for(split_.first);
-    add_twiddles(*steps, window.rows, padded);
-    steps->add_dft(window.rows);
+    add_twiddles(*steps, view.rows, padded);
+    steps->add_dft(view.rows);
     steps->add_product(
-        window.rows,
-        [&](std::int64_t p, std::int64_t r) { return Exact(spectrum[index_at(window, p, r)]); },
+        view.rows,
+        [&](std::int64_t p, std::int64_t r) { return Exact(spectrum[index_at(view, p, r)]); },
         {.conjugate_result = true});
-    steps->add_dft(window.rows);
-    add_twiddles(*steps, window.rows, padded);
+    steps->add_dft(view.rows);
+    add_twiddles(*steps, view.rows, padded);
     return steps;
   }
 

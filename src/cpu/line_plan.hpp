@@ -10,7 +10,7 @@
 namespace ringlet::cpu {
 
 // A tile's row r at position p holds the element `p · position_step + r · row_step` of `map`.
-struct Window {
+struct TileView {
   LineMap map;
   std::int64_t position_step = 0;
   std::int64_t row_step = 1;
@@ -19,9 +19,9 @@ struct Window {
 };
 
 struct LinePass {
-  Window load;
+  TileView load;
   std::shared_ptr<const TileSteps> steps;
-  Window store;
+  TileView store;
 };
 
 // Which of a line's own ends may hold it between passes: they have the working precision, lie

@@ -28,21 +28,21 @@ struct Transfer::Patch {
 
 // Cuts the rows wherever some lane enters or leaves the segment. Between two cuts the lanes inside
 // it are neighbours, since the index grows with the lane. A segment's residues, if it has any,
-// count either the window's rows or its positions.
-std::vector<Transfer::Patch> Transfer::patches(const Window& window, const Segment& segment,
+// count either the view's rows or its positions.
+std::vector<Transfer::Patch> Transfer::patches(const TileView& view, const Segment& segment,
                                                std::int64_t first_position, int lanes) {
   const auto index = [&](int lane, std::int64_t row) {
-    return (first_position + lane) * window.position_step + row * window.row_step;
+    return (first_position + lane) * view.position_step + row * view.row_step;
   };
   std::vector<std::int64_t> cuts;
   for (int lane = 0; lane < lanes; ++lane) {
     for (const std::int64_t bound : {segment.begin, segment.end}) {
       const std::int64_t distance = std::max<std::int64_t>(bound - index(lane, 0), 0);
-      cuts.push_back(std::min(divide_up(distance, window.row_step), window.rows));
+      cuts.push_back(std::min(divide_up(distance, view.row_step), view.rows));
     }
   }
   for (const std::int64_t bound : {segment.residues.begin, segment.residues.end}) {
-    if (segment.residues.modulus > 1 && window.row_step == 1) cuts.push_back(bound);
+    if (segment.residues.modulus > 1 && view.row_step == 1) cuts.push_back(bound);
   }
   std::sort(cuts.begin(), cuts.end());
   std::vector<Patch> found;
@@ -59,19 +59,19 @@ std::vector<Transfer::Patch> Transfer::patches(const Window& window, const Segme
   return found;
 }
 
-Transfer::Piece Transfer::piece(const Window& window, const Segment& segment,
+Transfer::Piece Transfer::piece(const TileView& view, const Segment& segment,
                                 std::int64_t first_position, const Patch& patch) const {
   // Start from the row that is lowest in memory, since vectors move only ascending lines.
   const std::int64_t index_stride = segment.step * storage_.entry_stride;
   const std::int64_t way = index_stride < 0 ? -1 : 1;
   const std::int64_t row = way < 0 ? patch.end_row - 1 : patch.first_row;
   const std::int64_t index =
-      (first_position + patch.first_lane) * window.position_step + row * window.row_step;
+      (first_position + patch.first_lane) * view.position_step + row * view.row_step;
   return {segment.entry_part == Part::imag ? 1 : 0,
           segment.origin * storage_.entry_stride + index * index_stride,
           row * tile_step_ + (segment.element_part == Part::imag ? vector_bytes_ : 0),
-          {.lane_step = window.position_step * index_stride,
-           .row_step = way * window.row_step * index_stride,
+          {.lane_step = view.position_step * index_stride,
+           .row_step = way * view.row_step * index_stride,
            .tile_step = way * tile_step_,
            .rows = patch.end_row - patch.first_row,
            .first_lane = patch.first_lane,
@@ -80,24 +80,23 @@ Transfer::Piece Transfer::piece(const Window& window, const Segment& segment,
            .factors = segment.factors}};
 }
 
-Transfer::Transfer(const Kernels& kernels, const Window& window, Positions positions,
+Transfer::Transfer(const Kernels& kernels, const TileView& view, Positions positions,
                    const LineStorage& storage, Direction direction)
     : mover_(kernels, storage.scalar, direction),
       storage_(storage),
       vector_bytes_(kernels.vector_bytes),
-      tile_step_(window.real ? kernels.vector_bytes : kernels.row_bytes),
-      window_rows_(window.rows),
+      tile_step_(view.real ? kernels.vector_bytes : kernels.row_bytes),
+      view_rows_(view.rows),
       positions_in_lanes_(positions.per_block > 1) {
-  const LineMap map = suited_to(window.map, storage.form);
+  const LineMap map = suited_to(view.map, storage.form);
   for (std::int64_t first = 0; first < positions.count; first += positions.per_block) {
     const auto lanes =
         static_cast<int>(std::min<std::int64_t>(positions.per_block, positions.count - first));
     Block& block = blocks_.emplace_back();
     std::int64_t numbers = 0;
     for (const Segment& segment : map) {
-      for (const Patch& patch : patches(window, segment, first, lanes)) {
-        const Rectangle& area =
-            block.pieces.emplace_back(piece(window, segment, first, patch)).area;
+      for (const Patch& patch : patches(view, segment, first, lanes)) {
+        const Rectangle& area = block.pieces.emplace_back(piece(view, segment, first, patch)).area;
         if (area.factors[0] != 0) numbers += area.rows * area.lanes * (area.pairs ? 2 : 1);
       }
     }

@@ -24,14 +24,14 @@ struct LaneRun {
 
 class Transfer {
  public:
-  Transfer(const Kernels& kernels, const Window& window, Positions positions,
+  Transfer(const Kernels& kernels, const TileView& view, Positions positions,
            const LineStorage& storage, Direction direction);
 
   void run(const Frame& frame, const LaneRun& lines, const Tile& tile) const;
 
-  // Whether its rectangles cover all of the window, so that a tile needs no zeros first.
+  // Whether its rectangles cover all of the view, so that a tile needs no zeros first.
   [[nodiscard]] bool covers(std::int64_t block) const { return blocks_[block].covered; }
-  [[nodiscard]] std::int64_t tile_bytes() const { return window_rows_ * tile_step_; }
+  [[nodiscard]] std::int64_t tile_bytes() const { return view_rows_ * tile_step_; }
   // The memory that it touches in one line.
   [[nodiscard]] std::int64_t line_bytes() const { return line_bytes_; }
 
@@ -48,16 +48,16 @@ class Transfer {
   };
   struct Patch;
 
-  static std::vector<Patch> patches(const Window& window, const Segment& segment,
+  static std::vector<Patch> patches(const TileView& view, const Segment& segment,
                                     std::int64_t first_position, int lanes);
-  [[nodiscard]] Piece piece(const Window& window, const Segment& segment,
+  [[nodiscard]] Piece piece(const TileView& view, const Segment& segment,
                             std::int64_t first_position, const Patch& patch) const;
 
   Mover mover_;
   LineStorage storage_;
   std::int64_t vector_bytes_;
   std::int64_t tile_step_;
-  std::int64_t window_rows_;
+  std::int64_t view_rows_;
   bool positions_in_lanes_;
   std::vector<Block> blocks_;
   std::int64_t line_bytes_ = 0;

@@ -21,6 +21,7 @@ std::vector<std::pair<std::string, DeviceProfile>> known_profiles() {
                              .shuffle_width = 32,
                              .compute_units = 132,
                              .registers_per_unit = 65536,
+                             .comfortable_registers = 255,
                              .shared_bytes_per_unit = 228 * 1024,
                              .threads_per_unit = 2048};
   DeviceProfile hopper_vulkan = hopper;

@@ -30,6 +30,7 @@ struct DeviceProfile {
   int subgroup_size = 32;
   int compute_units = 4;
   int registers_per_unit = 16384;  // Of 32 bits.
+  int comfortable_registers = 64;  // A thread that needs more is slow to compile or to run.
   int shared_bytes_per_unit = 32768;
   int threads_per_unit = 512;
 

@@ -1,6 +1,7 @@
 // How a GPU does a job: plain data, simple enough to execute in a few dozen lines.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -26,6 +27,15 @@ struct Binding {
   std::int64_t begin = 0;
   std::int64_t end = 0;
   std::int64_t origin = 0;  // Where the kernel's element 0 lies.
+  // The range may include elements that a window keeps the kernel from, and that lie beyond the
+  // argument. `clipped` cuts those off.
+  bool generous = false;
+
+  [[nodiscard]] Binding clipped(std::int64_t argument_bytes, int element_bytes) const {
+    if (!generous) return *this;
+    const std::int64_t last = std::clamp<std::int64_t>(end, element_bytes, argument_bytes);
+    return {argument, std::clamp<std::int64_t>(begin, 0, last - element_bytes), last, origin};
+  }
 };
 
 struct Launch {

@@ -23,7 +23,8 @@ std::uint64_t bits_of(double value, ir::Type type) {
   return static_cast<std::uint32_t>(static_cast<std::int64_t>(value));
 }
 
-Range range_of(const plan::Binding& binding, const Placement& place, int element_bytes) {
+Range range_of(const plan::Binding& wanted, const Placement& place, int element_bytes) {
+  const plan::Binding binding = wanted.clipped(place.bytes, element_bytes);
   ensure(place.memory && 0 <= binding.begin && binding.begin < binding.end &&
              binding.end <= place.bytes,
          "a binding to lie within its argument");

@@ -44,8 +44,9 @@ class Executor {
     return binding.argument;
   }
 
-  HostBinding bind(const plan::Binding& binding) {
-    const std::span<std::byte> memory = memories_[memory_of(binding)];
+  HostBinding bind(const plan::Binding& wanted) {
+    const std::span<std::byte> memory = memories_[memory_of(wanted)];
+    const plan::Binding binding = wanted.clipped(std::ssize(memory), 1);
     require(0 <= binding.begin && binding.begin < binding.end && binding.end <= std::ssize(memory),
             "bytes [", binding.begin, ", ", binding.end, ") are no part of argument ",
             binding.argument, ", which has ", memory.size());

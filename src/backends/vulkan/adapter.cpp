@@ -108,6 +108,7 @@ void Adapter::set_cost_figures(DeviceProfile& profile) const {
   if (tells_units || properties_.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU) {
     profile.compute_units = 64;
     profile.registers_per_unit = large.registers_per_unit;
+    profile.comfortable_registers = large.comfortable_registers;
     profile.shared_bytes_per_unit = 96 * 1024;
     profile.threads_per_unit = large.threads_per_unit;
   }

@@ -1,4 +1,5 @@
-// The stages that change or move each value by itself.
+// The stages that change, move or add up values, with no transform.
+#include <type_traits>
 #include <utility>
 
 #include "kernels/stages.hpp"
@@ -32,10 +33,17 @@ auto is_at(std::int64_t position) {
 
 }  // namespace
 
-void apply(Flow& flow, const std::vector<plan::Stage>& stages) {
+void apply(Flow& flow, const std::vector<plan::Stage>& stages,
+           const std::function<void(const plan::Spectrum&)>& spectrum_step) {
   for (const plan::Stage& stage : stages) {
-    std::visit([&](const auto& action) { kernels::apply(flow, stage.dimension, action); },
-               stage.action);
+    const auto build = [&]<class Action>(const Action& action) {
+      if constexpr (std::is_same_v<Action, plan::Spectrum>) {
+        spectrum_step(action);
+      } else {
+        kernels::apply(flow, stage.dimension, action);
+      }
+    };
+    std::visit(build, stage.action);
   }
 }
 
@@ -66,9 +74,25 @@ void apply(Flow& flow, int dimension, const plan::Wrap& wrap) {
   move_along(flow, dimension, [wrap](ir::Builder&, const Index& p) { return p % wrap.length; });
 }
 
-void apply(Flow& flow, int dimension, const plan::Reverse& reverse) {
+void apply(Flow& flow, int dimension, const plan::Move& move) {
   move_along(flow, dimension,
-             [reverse](ir::Builder&, const Index& p) { return reverse.length - 1 - p; });
+             [move](ir::Builder&, const Index& p) { return evaluate(move.place, p); });
+}
+
+void apply(Flow& flow, int dimension, const plan::Sum& sum) {
+  flow.resume([source = flow.take_source(), dimension, count = sum.count](const Points& points) {
+    Points wanted;
+    for (int term = 0; term < count; ++term) {
+      for (const Point& point : points) wanted.push_back(point.with(dimension, term));
+    }
+    Values values = source(wanted);
+    for (std::size_t i = points.size(); i < values.size(); ++i) {
+      values[i % points.size()] = values[i % points.size()] + values[i];
+    }
+    values.resize(points.size());
+    return values;
+  });
+  flow.tile.shape[dimension] = 1;
 }
 
 void apply(Flow& flow, int dimension, const plan::Interleave& interleave) {

@@ -2,6 +2,9 @@
 // the spectra of the even and of the odd samples are
 //   2E = Z[k] + conj Z[M − k]   and   2O = −i·(Z[k] − conj Z[M − k]),
 // and X[k] = E + w·O, X[M − k] = conj(E − w·O), where w = exp(−πi·k/M). Lines are never mixed.
+#include <tuple>
+#include <utility>
+
 #include "kernels/stages.hpp"
 
 namespace ringlet::kernels {
@@ -54,75 +57,108 @@ void split_whole_lines(Flow& flow, int dimension, const plan::SplitHalves& split
   flow.tile.shape[dimension] = half + 1;
 }
 
-// Bin k = line + lines · p pairs with the last but p of the mirrored line. The results carry their
-// whole position, as after a Fold.
+// Bin k = line + lines · p pairs with the last but p of the mirrored line.
+Point partner(const Point& point, int dimension, std::int64_t half, const plan::Mirror& mirror) {
+  return point.with(mirror.side_dimension, 1 - point.at[mirror.side_dimension])
+      .with(dimension, half / mirror.lines - 1 - point.at[dimension]);
+}
+
+Index bin_of(const Point& point, int dimension, const plan::Mirror& mirror) {
+  return on_its_line(point, mirror).at[mirror.line_dimension] + point.at[dimension] * mirror.lines;
+}
+
 void split_mirrored_lines(Flow& flow, int dimension, const plan::SplitHalves& split) {
-  ir::Builder& builder = flow.builder();
   Tile one_side = flow.tile;
-  one_side.shape[split.side_dimension] = 1;
+  one_side.shape[split.mirror->side_dimension] = 1;
   const Points nears = flow.group().deal(one_side, split.order);
-  Points wanted = nears;
+  Held bins{nears};
   std::vector<Index> places;
   for (const Point& near : nears) {
-    const Index& position = near.at[dimension];
-    wanted.push_back(near.with(split.side_dimension, 1)
-                         .with(dimension, flow.tile.shape[dimension] - 1 - position));
-    places.push_back(near.at[split.line_dimension] + position * split.lines);
+    bins.points.push_back(partner(near, dimension, split.half, *split.mirror));
+    places.push_back(bin_of(near, dimension, *split.mirror));
   }
-
-  const Values values = flow.take_source()(wanted);
+  bins.values = flow.take_source()(bins.points);
   const Values roots = flow.group().tables().roots(2 * split.half, {}, places);
-  Held bins;
   for (std::size_t i = 0; i < nears.size(); ++i) {
-    const Index& line = nears[i].at[split.line_dimension];
-    // A line that is its own mirror meets each pair twice, and keeps the lower half's.
-    const ir::Value distinct = within(builder, line - 1, (split.lines - 1) / 2);
-    const auto add = [&](const Index& place, const Complex& value, std::int64_t own_limit) {
-      Point point = nears[i].with(split.line_dimension, 0).with(dimension, place);
-      point.present = within(builder, line, split.lines / 2 + 1) &
-                      (distinct | within(builder, places[i], own_limit));
-      bins.add(point, value);
-    };
-    const auto [near, far] = separate(values[i], values[nears.size() + i], roots[i]);
-    add(places[i], near, split.half / 2 + 1);
-    add(split.half - places[i], far, (split.half + 1) / 2);
+    Complex& near = bins.values[i];
+    Complex& far = bins.values[nears.size() + i];
+    std::tie(near, far) = separate(near, far, roots[i]);
   }
   flow.resume(std::move(bins));
 }
 
 }  // namespace
 
+Point on_its_line(Point point, const plan::Mirror& mirror) {
+  ir::Builder& builder = point.owner.builder();
+  const Index side = std::exchange(point.at[mirror.side_dimension], 0);
+  const Index& line = point.at[mirror.line_dimension];
+  // On side 1, line 0 and a middle line come again.
+  const ir::Value repeats =
+      equals(builder, side, 1) & !within(builder, line - 1, (mirror.lines - 1) / 2);
+  point.owner = point.owner & within(builder, line, mirror.lines / 2 + 1) & !repeats;
+  const Index valid = at_most(builder, line, mirror.lines / 2);
+  return point.with(mirror.line_dimension, choose(builder, side, 1, valid, mirror.lines - valid));
+}
+
+void apply(Flow& flow, int /*dimension*/, const plan::MirrorLines& lines) {
+  flow.move([lines](const Point& point) { return on_its_line(point, lines.mirror); });
+}
+
 void apply(Flow& flow, int dimension, const plan::SplitHalves& split) {
-  (split.lines > 0 ? split_mirrored_lines : split_whole_lines)(flow, dimension, split);
+  (split.mirror ? split_mirrored_lines : split_whole_lines)(flow, dimension, split);
+}
+
+void apply(Flow& flow, int dimension, const plan::FoldMirrored& fold) {
+  flow.move([&](const Point& point) {
+    const plan::Mirror& mirror = fold.mirror;
+    const Index bin = bin_of(point, dimension, mirror);
+    Point moved = on_its_line(point, mirror).with(mirror.line_dimension, 0).with(dimension, bin);
+    // The repeat of line 0 is one bin ahead, and so the only one to have the last.
+    moved.owner = moved.owner | (point.owner & equals(flow.builder(), bin, fold.half));
+    return moved;
+  });
 }
 
 void apply(Flow& flow, int dimension, const plan::MergeHalves& merge) {
-  flow.resume([tables = &flow.group().tables(), source = flow.take_source(), dimension,
+  flow.resume([group = &flow.group(), source = flow.take_source(), dimension,
                merge](const Points& points) {
     Points wanted = points;
+    std::vector<Index> bins;
     for (const Point& point : points) {
-      Point& far = wanted.emplace_back(point.with(dimension, merge.half - point.at[dimension]));
-      if (!merge.without_last) continue;
-      far.present = far.present & within(far.present.builder(), far.at[dimension], merge.half);
+      bins.push_back(merge.mirror ? bin_of(point, dimension, *merge.mirror) : point.at[dimension]);
+      Point& far =
+          wanted.emplace_back(merge.mirror ? partner(point, dimension, merge.half, *merge.mirror)
+                                           : point.with(dimension, merge.half - bins.back()));
+      if (merge.without_last) far.present = far.present & !equals(group->builder(), bins.back(), 0);
     }
     Values values = source(wanted);
-    const Values roots = tables->roots(2 * merge.half, {-1, 0}, positions(points, dimension));
+    const Values roots = group->tables().roots(2 * merge.half, {-1, 0}, bins);
     for (std::size_t i = 0; i < points.size(); ++i) {
-      const Complex far = conj(values[points.size() + i]);
-      const Complex odd = (values[i] - far) * roots[i];
-      values[i] = values[i] + far + times_i(odd);
+      const ir::Value at_ends = equals(group->builder(), bins[i], 0);
+      const auto fetched = [&](std::size_t j) {
+        return Complex{values[j].real, select(at_ends, group->real(0), values[j].imag)};
+      };
+      const Complex near = fetched(i);
+      const Complex far = conj(fetched(points.size() + i));
+      values[i] = near + far + times_i((near - far) * roots[i]);
     }
     values.resize(points.size());
     return values;
   });
 }
 
-void apply(Flow& flow, int dimension, const plan::MirrorLines& mirror) {
-  flow.move([builder = &flow.builder(), dimension, mirror](const Point& point) {
-    const Index line = at_most(*builder, point.at[dimension], mirror.lines / 2);
-    const Index& side = point.at[mirror.side_dimension];
-    return point.with(dimension, choose(*builder, side, 1, line, mirror.lines - line))
-        .with(mirror.side_dimension, 0);
+void apply(Flow& flow, int dimension, const plan::Reflect& reflect) {
+  ir::Builder& builder = flow.builder();
+  const std::int64_t direct = reflect.period / 2 + 1;
+  flow.adjust_each([&](const Point& point, const Complex& value) {
+    return select(within(builder, point.at[dimension], direct), value, conj(value));
+  });
+  flow.move([&](Point point) {
+    const Index bin = point.at[dimension];
+    point.present =
+        point.present & (within(builder, bin, direct) | !equals(builder, bin % reflect.lines, 0));
+    return point.with(dimension, choose(builder, bin, direct, bin, reflect.period - bin));
   });
 }
 

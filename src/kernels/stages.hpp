@@ -6,7 +6,9 @@
 
 namespace ringlet::kernels {
 
-void apply(Flow& flow, const std::vector<plan::Stage>& stages);
+// Only a sweep knows the buffers of its spectrum step, so it builds that itself.
+void apply(Flow& flow, const std::vector<plan::Stage>& stages,
+           const std::function<void(const plan::Spectrum&)>& spectrum_step = {});
 
 // dft.cpp
 void apply(Flow& flow, int dimension, const plan::Dft& dft);
@@ -22,14 +24,19 @@ void apply(Flow& flow, int dimension, const plan::ChirpSpectrum& spectrum);
 // real_halves.cpp
 void apply(Flow& flow, int dimension, const plan::SplitHalves& split);
 void apply(Flow& flow, int dimension, const plan::MergeHalves& merge);
-void apply(Flow& flow, int dimension, const plan::MirrorLines& mirror);
+void apply(Flow& flow, int dimension, const plan::MirrorLines& lines);
+void apply(Flow& flow, int dimension, const plan::FoldMirrored& fold);
+void apply(Flow& flow, int dimension, const plan::Reflect& reflect);
+// From (j, side) to the line itself. Of two points that meet so, one is no longer an owner.
+Point on_its_line(Point point, const plan::Mirror& mirror);
 
 // line_maps.cpp
 void apply(Flow& flow, int dimension, const plan::Gather& gather);
 void apply(Flow& flow, int dimension, const plan::Fold& fold);
 void apply(Flow& flow, int dimension, const plan::Bound& bound);
 void apply(Flow& flow, int dimension, const plan::Wrap& wrap);
-void apply(Flow& flow, int dimension, const plan::Reverse& reverse);
+void apply(Flow& flow, int dimension, const plan::Move& move);
+void apply(Flow& flow, int dimension, const plan::Sum& sum);
 void apply(Flow& flow, int dimension, const plan::Interleave& interleave);
 void apply(Flow& flow, int dimension, const plan::Extend& extend);
 void apply(Flow& flow, int dimension, const plan::Pair& pair);

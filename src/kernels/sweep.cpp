@@ -20,6 +20,11 @@ SweepBuilder::SweepBuilder(std::string name, const plan::Sweep& sweep)
   first_group_ = builder.add_parameter("first_group", ir::Type::u32);
   count_ = builder.add_parameter("count", ir::Type::u32);
   scale_ = builder.add_parameter("scale", group_.real_type());
+  const ir::Type address_type = sweep.wide ? ir::Type::u64 : ir::Type::u32;
+  load_fusion_.emplace(group_, sweep.load.fusion, buffers_, address_type);
+  if (sweep.spectrum)
+    spectrum_fusion_.emplace(group_, sweep.spectrum->fusion, buffers_, address_type);
+  store_fusion_.emplace(group_, sweep.store.fusion, buffers_, address_type);
   place_tile();
 }
 
@@ -54,46 +59,87 @@ ir::Value SweepBuilder::exists(const plan::Port& port, const Point& point, bool 
   return mask;
 }
 
+Points SweepBuilder::admitted(const plan::Port& port, Fusion& fusion, Points points,
+                              const Index& term) {
+  for (Point& point : points) point.present = exists(port, point) & fusion.admits(point, term);
+  return points;
+}
+
 std::vector<Access> SweepBuilder::accesses(const plan::Port& port, const Points& points,
-                                           bool writing) {
+                                           const Index& term, bool writing) {
   const int lanes = sweep_.buffers[port.real_buffer].lanes;
   const ir::Type type = sweep_.wide ? ir::Type::u64 : ir::Type::u32;
   std::vector<Access> all;
-  for (const Point& point : points) {
-    Index element;
-    for (int d = 0; d < tile_.rank(); ++d)
-      element = element + point.at[d] * (port.strides[d] / lanes);
-    const ir::Value allowed = writing ? point.owner : group_.truth(true);
-    all.emplace_back(buffers_[port.real_buffer], element, allowed & exists(port, point, false),
-                     type);
+  for (Point point : points) {
+    const Index element =
+        linear(point, port.strides, lanes) + term * (port.fusion.term_stride / lanes);
+    if (writing) point.present = point.present & point.owner;
+    all.emplace_back(buffers_[port.real_buffer], element, point.present, type);
     if (lanes == 2 || port.imag_buffer < 0) continue;
     all.emplace_back(buffers_[port.imag_buffer], element + port.imag_offset,
-                     allowed & exists(port, point, true), type);
+                     port.odd_dimension < 0 ? point.present : exists(port, point, true), type);
   }
   return all;
 }
 
+Values SweepBuilder::load_term(const Points& points, const Index& term) {
+  const plan::Port& port = sweep_.load;
+  const Points there = admitted(port, *load_fusion_, points, term);
+  Values values =
+      group_.as_values(load_all(accesses(port, there, term, false)), port.imag_buffer >= 0);
+  if (!port.fusion.expression) return values;
+  values = load_fusion_->apply(there, values, term);
+  const ir::Value zero = group_.real(0);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] = select(there[i].present, {values[i].real, port.fusion.real ? zero : values[i].imag},
+                       {zero, zero});
+  }
+  return values;
+}
+
+Values SweepBuilder::load_sum(const Points& points) {
+  ir::Builder& builder = group_.builder();
+  const std::int64_t terms = sweep_.load.fusion.terms;
+  std::vector<ir::LocalId> sums(2 * points.size());
+  for (ir::LocalId& sum : sums) sum = builder.add_local(group_.real(0));
+  const auto current = [&](std::size_t i) {
+    return Complex{builder.read(sums[2 * i]), builder.read(sums[2 * i + 1])};
+  };
+  const ir::LocalId next = builder.add_local(builder.integer(ir::Type::u32, 0));
+  builder.loop([&] {
+    const ir::Value term = builder.read(next);
+    builder.break_if(term >= static_cast<double>(terms));
+    builder.write(next, term + 1);
+    const Values values = load_term(points, Index(term, terms - 1, [](int) { return 0; }));
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Complex sum = current(i) + values[i];
+      builder.write(sums[2 * i], sum.real);
+      builder.write(sums[2 * i + 1], sum.imag);
+    }
+  });
+  Values values(points.size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = current(i);
+  return values;
+}
+
 Source SweepBuilder::loader() {
   return [this](const Points& points) {
-    const plan::Port& port = sweep_.load;
-    std::vector<ir::Value> parts;
-    for (const Lanes& lanes : load_all(accesses(port, points, false))) {
-      for (const ir::Value lane : lanes) parts.push_back(convert(lane, group_.real_type()));
-      if (port.imag_buffer < 0) parts.push_back(group_.real(0));
-    }
-    if (sweep_.buffers[port.real_buffer].written) group_.expect_overwrite();
-    Values values(points.size());
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = {parts[2 * i], parts[2 * i + 1]};
-    return values;
+    if (sweep_.buffers[sweep_.load.real_buffer].written) group_.expect_overwrite();
+    return sweep_.load.fusion.terms > 1 ? load_sum(points) : load_term(points, 0);
   };
 }
 
 void SweepBuilder::store(const Held& held) {
   const plan::Port& port = sweep_.store;
+  const Points there = admitted(port, *store_fusion_, held.points, 0);
+  Values values = held.values;
+  for (Complex& value : values) {
+    if (sweep_.scaled) value = value * scale_;
+    if (port.fusion.real) value.imag = group_.real(0);
+  }
   const ir::Buffer buffer = group_.builder().buffer(buffers_[port.real_buffer]);
   std::vector<Lanes> parts;
-  for (Complex value : held.values) {
-    if (sweep_.scaled) value = value * scale_;
+  for (const Complex& value : store_fusion_->apply(there, values, 0)) {
     const ir::Value imag = convert(value.imag, buffer.value_type());
     parts.push_back({convert(value.real, buffer.value_type())});
     if (buffer.lanes == 2) {
@@ -103,12 +149,24 @@ void SweepBuilder::store(const Held& held) {
     }
   }
   group_.prepare_overwrite();
-  store_all(accesses(port, held.points, true), parts);
+  store_all(accesses(port, there, 0, true), parts);
+}
+
+void SweepBuilder::apply_spectrum_step(Flow& flow, const plan::Spectrum& stage) {
+  flow.adjust([this, stage](Points points, Values& values) {
+    for (Complex& value : values) value = value * group_.real(stage.gain);
+    for (Point& point : points) {
+      if (stage.mirror) point = on_its_line(point, *stage.mirror);
+    }
+    values = spectrum_fusion_->apply(admitted(*sweep_.spectrum, *spectrum_fusion_, points, 0),
+                                     values, 0);
+  });
 }
 
 Held SweepBuilder::run_stages(Source source) {
   Flow flow(group_, tile_, std::move(source));
-  apply(flow, sweep_.stages);
+  apply(flow, sweep_.stages,
+        [&](const plan::Spectrum& stage) { apply_spectrum_step(flow, stage); });
   ensure(flow.is_held(), "a sweep that brings its tile into registers");
   return flow.held();
 }

@@ -3,6 +3,7 @@
 
 #include "kernels/access.hpp"
 #include "kernels/flow.hpp"
+#include "kernels/fusion.hpp"
 #include "plan/sweep.hpp"
 
 namespace ringlet::kernels {
@@ -29,8 +30,14 @@ class SweepBuilder {
 
  private:
   void place_tile();
+  // The points, present only where the port has them and its windows admit them.
+  Points admitted(const plan::Port& port, Fusion& fusion, Points points, const Index& term);
   // One access for each point, or one for each part where they lie apart.
-  std::vector<Access> accesses(const plan::Port& port, const Points& points, bool writing);
+  std::vector<Access> accesses(const plan::Port& port, const Points& points, const Index& term,
+                               bool writing);
+  Values load_term(const Points& points, const Index& term);
+  Values load_sum(const Points& points);
+  void apply_spectrum_step(Flow& flow, const plan::Spectrum& stage);
 
   const plan::Sweep& sweep_;
   Workgroup group_;
@@ -40,6 +47,9 @@ class SweepBuilder {
   ir::Value scale_;
   ir::Value number_;
   Tile tile_;
+  std::optional<Fusion> load_fusion_;
+  std::optional<Fusion> spectrum_fusion_;
+  std::optional<Fusion> store_fusion_;
 };
 
 GeneratedKernel build(const plan::Sweep& sweep, const DeviceProfile& profile);

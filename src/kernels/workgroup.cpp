@@ -18,6 +18,17 @@ ir::Type Workgroup::real_type() const {
   return tables_.precision() == Scalar::f64 ? ir::Type::f64 : ir::Type::f32;
 }
 
+Values Workgroup::as_values(const std::vector<Lanes>& loaded, bool complex) {
+  std::vector<ir::Value> parts;
+  for (const Lanes& lanes : loaded) {
+    for (const ir::Value lane : lanes) parts.push_back(convert(lane, real_type()));
+    if (!complex) parts.push_back(real(0));
+  }
+  Values values(parts.size() / 2);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = {parts[2 * i], parts[2 * i + 1]};
+  return values;
+}
+
 Points Workgroup::deal(const Tile& tile, const plan::Order& order) {
   Points points;
   for (int first = 0; first < tile.size(); first += threads()) {

@@ -22,6 +22,9 @@ class Workgroup {
   ir::Value real(double number) { return builder_.constant(real_type(), number); }
   ir::Value truth(bool holds) { return builder_.integer(ir::Type::boolean, holds ? 1 : 0); }
 
+  // Loaded scalars in the working precision, taken in pairs if `complex`.
+  Values as_values(const std::vector<std::vector<ir::Value>>& loaded, bool complex);
+
   // Each thread's share of the tile's points. Consecutive threads follow `order`.
   Points deal(const Tile& tile, const plan::Order& order);
   // Passes the values of `tile` through shared memory to the threads that want them.

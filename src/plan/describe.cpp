@@ -37,20 +37,29 @@ std::string text(const Dft& dft) {
 }
 
 std::string text(const Gather& s) { return concat("gather in thread order ", list(s.order)); }
+std::string text(const Mirror& mirror) {
+  return concat(" across ", mirror.lines, " lines mirrored in [", mirror.line_dimension, "] by [",
+                mirror.side_dimension, "]");
+}
+std::string text(const std::optional<Mirror>& mirror) { return mirror ? text(*mirror) : ""; }
+std::string text(const MirrorLines& s) { return "move" + text(s.mirror); }
 std::string text(const SplitHalves& s) {
   return concat("split halves of ", s.half,
                 s.transformed.empty() ? "" : concat(", reflecting ", list(s.transformed)),
-                s.lines == 0 ? ""
-                             : concat(", across ", s.lines, " mirrored lines in ", s.line_dimension,
-                                      " and ", s.side_dimension),
-                ", thread order ", list(s.order));
+                text(s.mirror), ", thread order ", list(s.order));
 }
+std::string text(const FoldMirrored& s) { return concat("fold bins to ", s.half, text(s.mirror)); }
 std::string text(const MergeHalves& s) {
-  return concat("merge halves of ", s.half, s.without_last ? " without the last bin" : "");
+  return concat("merge halves of ", s.half, s.without_last ? " without the last bin" : "",
+                text(s.mirror));
 }
-std::string text(const MirrorLines& s) {
-  return concat("mirror ", s.lines, " lines by ", s.side_dimension);
+std::string text(const Reflect& s) {
+  return concat("reflect bins of ", s.period, " in ", s.lines, " lines");
 }
+std::string text(const Spectrum& s) {
+  return concat("spectrum step, gain ", s.gain, text(s.mirror));
+}
+std::string text(const Sum& s) { return concat("sum ", s.count); }
 std::string text(const Fold& s) {
   std::vector<std::string> terms;
   for (const Fold::Digit& digit : s.digits) {
@@ -60,7 +69,7 @@ std::string text(const Fold& s) {
 }
 std::string text(const Bound& s) { return concat("bound to ", s.length); }
 std::string text(const Wrap& s) { return concat("wrap at ", s.length); }
-std::string text(const Reverse& s) { return concat("reverse ", s.length); }
+std::string text(const Move& s) { return concat("move to ", text(s.place)); }
 std::string text(const Interleave& s) { return concat("interleave ", s.length); }
 std::string text(const Extend& s) {
   constexpr std::array names{"even", "odd", "Hermitian"};
@@ -97,13 +106,61 @@ std::string text(const Resources& resources) {
                 resources.exchange_length, resources.sliced ? " real" : " complex", " shared");
 }
 
+std::string text(const TileIndex& index) {
+  return concat(index.launched ? "argument" : concat(index.offset), " + (", list(index.strides),
+                ")", index.term_stride == 0 ? "" : concat(" + ", index.term_stride, " a term"));
+}
+
+std::string text(const Expression& expression) {
+  constexpr std::array names{"",       "value", "tap", "add",  "subtract",   "multiply", "divide",
+                             "negate", "abs",   "min", "max",  "floor",      "sqrt",     "exp",
+                             "log",    "sin",   "cos", "less", "less_equal", "equal",    "select"};
+  static_assert(names.size() == static_cast<std::size_t>(Expression::Op::select) + 1);
+  std::vector<std::string> nodes;
+  for (const Expression::Node& node : expression.nodes) {
+    std::string line = concat("#", nodes.size(), "=", names[static_cast<std::size_t>(node.op)]);
+    if (node.op == Expression::Op::constant) line += concat(std::setprecision(17), node.constant);
+    if (node.op == Expression::Op::tap) line += concat(node.tap);
+    if (node.imaginary) line += ".imag";
+    for (const int operand : node.operands) line += operand < 0 ? "" : concat(" #", operand);
+    nodes.push_back(line);
+  }
+  return concat(list(nodes, ", "), "; gives #", expression.real,
+                expression.imag < 0 ? "" : concat(" + i #", expression.imag));
+}
+
+std::string text(const BoundBuffer& buffer) {
+  return concat(text(buffer.scalar), buffer.lanes == 2 ? "x2" : "");
+}
+
+std::string text(const Fusion& fusion, const std::vector<BoundBuffer>& buffers) {
+  std::string lines;
+  for (const TileWindow& window : fusion.windows) {
+    lines += concat("\n    where ", text(window.index), " is below ",
+                    window.index.launched ? "argument" : concat(window.limit));
+  }
+  for (const TileTap& tap : fusion.taps) {
+    lines += concat("\n    tap ", text(tap.index));
+    if (tap.buffer < 0) continue;
+    lines += concat(" of ", tap.complex ? "complex " : "", text(buffers[tap.buffer]), ", buffer ",
+                    tap.buffer);
+  }
+  if (fusion.expression) {
+    lines += concat(fusion.real ? "\n    real step " : "\n    step ", text(*fusion.expression));
+  }
+  if (fusion.terms > 1)
+    lines += concat("\n    sum ", fusion.terms, " terms ", fusion.term_stride, " apart");
+  return lines;
+}
+
 std::string text(const Port& port, const std::vector<BoundBuffer>& buffers) {
   const std::string places =
       concat(", strides ", list(port.strides), ", limits ", list(port.limits),
-             port.odd_dimension < 0 ? "" : concat(", odd along ", port.odd_dimension));
+             port.odd_dimension < 0 ? "" : concat(", odd along ", port.odd_dimension),
+             text(port.fusion, buffers));
   if (port.real_buffer < 0) return "within the kernel" + places;
   const BoundBuffer& buffer = buffers[port.real_buffer];
-  return concat(text(buffer.scalar), buffer.lanes == 2 ? "x2" : "", ", buffer ", port.real_buffer,
+  return concat(text(buffer), ", buffer ", port.real_buffer,
                 port.imag_buffer < 0 || buffer.lanes == 2
                     ? ""
                     : concat(", imaginary in ", port.imag_buffer, " at ", port.imag_offset),
@@ -120,7 +177,9 @@ std::string text(const Sweep& sweep) {
       concat(text(sweep.precision), " tile ", list(tiles, " x "), ", ", text(sweep.resources),
              ", group order ", list(sweep.group_order), sweep.wide ? ", 64-bit addresses" : "");
   lines += concat("\n  load ", text(sweep.load, sweep.buffers));
-  return concat(lines, text(sweep.stages), sweep.scaled ? "\n  scale and store " : "\n  store ",
+  lines += text(sweep.stages);
+  if (sweep.spectrum) lines += concat("\n  spectrum ", text(*sweep.spectrum, sweep.buffers));
+  return concat(lines, sweep.scaled ? "\n  scale and store " : "\n  store ",
                 text(sweep.store, sweep.buffers));
 }
 

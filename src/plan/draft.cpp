@@ -20,8 +20,22 @@ std::vector<int> axes_by_stride(const ArrayView& view) {
 }
 
 bool continues(const DraftDimension& inner, const DraftDimension& outer) {
-  return outer.load.stride == inner.load.stride * inner.extent &&
-         outer.store.stride == inner.store.stride * inner.extent;
+  const auto follows = [&](const Reach& first, const Reach& second) {
+    const auto scaled = [&](std::int64_t a, std::int64_t b) { return a * inner.extent == b; };
+    return scaled(first.stride, second.stride) &&
+           std::equal(first.indices.begin(), first.indices.end(), second.indices.begin(), scaled);
+  };
+  return follows(inner.load, outer.load) && follows(inner.store, outer.store) &&
+         follows(inner.spectrum, outer.spectrum);
+}
+
+void add_overhead(Overhead& overhead, const Place& place) {
+  if (!place.attached) return;
+  const Edge& edge = place.attached->edge;
+  const auto nodes = edge.step ? std::ssize(edge.step->expression.nodes) : 0;
+  overhead.operations_per_value +=
+      static_cast<int>(nodes + 4 * std::ssize(place.attached->indices()));
+  overhead.registers += 8;
 }
 
 std::int64_t bytes_reached(const Draft& draft, const Place& place, Reach DraftDimension::*side) {
@@ -31,6 +45,27 @@ std::int64_t bytes_reached(const Draft& draft, const Place& place, Reach DraftDi
 }
 
 }  // namespace
+
+std::vector<const LinearIndex*> Attachment::indices() const {
+  std::vector<const LinearIndex*> all;
+  if (edge.step) {
+    for (const Tap& tap : edge.step->taps) all.push_back(&tap.index);
+  }
+  for (const Window& window : edge.windows) all.push_back(&window.index);
+  return all;
+}
+
+ArrayView ArrayView::with_extent(int axis, std::int64_t extent) const {
+  ArrayView view = *this;
+  view.extents[axis] = extent;
+  return view;
+}
+
+std::int64_t ArrayView::scratch_end() const {
+  const std::int64_t bytes = std::accumulate(
+      extents.begin(), extents.end(), std::int64_t{place.element_bytes()}, std::multiplies<>());
+  return round_up(place.offset * bytes_of(place.scalar) + bytes, scratch_alignment);
+}
 
 ArrayView ArrayView::paired(int axis) const {
   ArrayView view = *this;
@@ -65,17 +100,28 @@ Reach reach_of(const ArrayView& view, int axis) {
 
 Reach digit_of(const ArrayView& view, int axis, std::int64_t weight, std::int64_t extent) {
   const std::int64_t stride = view.strides[axis] * weight;
-  return {stride, extent, std::abs(stride)};
+  Reach reach{stride, extent, std::abs(stride)};
+  if (!view.place.attached) return reach;
+  for (const LinearIndex* index : view.place.attached->indices()) {
+    reach.indices.push_back(index->strides[axis] * weight);
+  }
+  return reach;
 }
 
 Draft::Draft(Scalar precision, const ArrayView& source, const ArrayView& destination,
-             const std::vector<int>& axes)
+             const std::vector<int>& axes, const std::optional<ArrayView>& spectrum)
     : precision(precision), source(source.place), destination(destination.place), dimensions(1) {
+  add_overhead(overhead, source.place);
+  add_overhead(overhead, destination.place);
+  if (spectrum) add_overhead(overhead, this->spectrum.emplace(spectrum->place));
+
   bool ends_outermost = false;
   for (const int axis : axes_by_stride(destination)) {
-    const std::int64_t extent = source.extents[axis];
-    const DraftDimension next{extent, false, digit_of(source, axis, 1, extent),
-                              digit_of(destination, axis, 1, extent)};
+    const bool repeated = spectrum && source.extents[axis] == 1;
+    const std::int64_t extent = (repeated ? destination : source).extents[axis];
+    const DraftDimension next{extent, false, digit_of(source, axis, repeated ? 0 : 1, extent),
+                              digit_of(destination, axis, 1, extent),
+                              spectrum ? digit_of(*spectrum, axis, 1, extent) : Reach{}};
     if (std::find(axes.begin(), axes.end(), axis) != axes.end()) {
       ends_outermost = ends_outermost && destination.extents[axis] == 1;
     } else if (axis == source.item_axis) {
@@ -84,7 +130,7 @@ Draft::Draft(Scalar precision, const ArrayView& source, const ArrayView& destina
     } else if (extent > 1) {
       DraftDimension& last = dimensions.back();
       if (dimensions.size() > 1 && continues(last, next)) {
-        last.load.limit = last.store.limit = last.extent *= extent;
+        last.load.limit = last.store.limit = last.spectrum.limit = last.extent *= extent;
       } else {
         dimensions.push_back(next);
       }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -9,6 +10,18 @@
 #include "plan/stage.hpp"
 
 namespace ringlet::plan {
+
+// What is fused to an array: a problem's edge, or its spectrum step.
+struct Attachment {
+  Edge edge;
+  bool real = false;  // As in Fusion.
+  // A sum over the problem's summed axis, where the view itself has one position.
+  std::int64_t terms = 1;
+  std::int64_t term_stride = 0;
+
+  // The taps', then the windows'.
+  [[nodiscard]] std::vector<const LinearIndex*> indices() const;
+};
 
 // Where an array starts. Here offsets and strides count scalars.
 struct Place {
@@ -22,6 +35,12 @@ struct Place {
   int imag_argument = no_argument;
   std::int64_t imag_offset = 0;  // From the real part, if in the same argument.
 
+  std::shared_ptr<const Attachment> attached;
+  // How the offset follows the start of a chunk along each axis. Empty in scratch, which is reused.
+  std::vector<std::int64_t> travel;
+
+  // Whether it is memory that holds just what is stored there.
+  [[nodiscard]] bool is_plain() const { return !attached && argument != computed; }
   [[nodiscard]] bool is_complex() const { return imag_argument != no_argument; }
   [[nodiscard]] int element_bytes() const { return bytes_of(scalar) * (is_complex() ? 2 : 1); }
   [[nodiscard]] bool coincides(const Place& other) const {
@@ -40,6 +59,9 @@ struct ArrayView {
 
   // A real array, with neighbours along `axis` taken as complex values.
   [[nodiscard]] ArrayView paired(int axis) const;
+  [[nodiscard]] ArrayView with_extent(int axis, std::int64_t extent) const;
+  // For an array in scratch with no gaps: the first byte after it where another may start.
+  [[nodiscard]] std::int64_t scratch_end() const;
 };
 
 // The coarsest alignment that a device may ask of a binding. Arrays in scratch start on it.
@@ -56,6 +78,7 @@ struct Reach {
   // The distance between neighbours. It differs from the stride if stages move the values.
   std::int64_t step = 0;
   bool odd = false;
+  std::vector<std::int64_t> indices;  // The strides of the attachment's indices. None means zeros.
 };
 
 // A whole axis of `view`.
@@ -68,6 +91,7 @@ struct DraftDimension {
   bool whole = false;  // Each tile must hold all of it.
   Reach load;
   Reach store;
+  Reach spectrum;
 };
 
 // What a kernel needs beside its stages.
@@ -79,9 +103,10 @@ struct Overhead {
 };
 
 struct Draft {
-  // Has a dimension for each axis that is not among `axes`, merged where the strides allow.
+  // Has a dimension for each axis that is not among `axes`, merged where the strides allow. With a
+  // spectrum, the source is repeated along axes where it has one position.
   Draft(Scalar precision, const ArrayView& source, const ArrayView& destination,
-        const std::vector<int>& axes);
+        const std::vector<int>& axes, const std::optional<ArrayView>& spectrum = {});
 
   // Returns its number.
   int add(const DraftDimension& dimension);
@@ -93,6 +118,7 @@ struct Draft {
   Scalar precision;
   Place source;
   Place destination;
+  std::optional<Place> spectrum;
   std::vector<DraftDimension> dimensions;
   std::vector<Stage> stages;  // Factors and orders are left empty, and there are no Gathers.
   std::optional<double> scale;

@@ -1,5 +1,6 @@
 #include "plan/line_recipe.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 namespace ringlet::plan {
@@ -30,7 +31,8 @@ LineRecipe complex_backward(std::int64_t n) {
 
 LineRecipe real_forward(std::int64_t n, bool may_split) {
   if (n % 2 == 1 || !may_split) {
-    return wrapped({}, {.length = n, .after = {Bound{n / 2 + 1}}}, real_bins(n));
+    return wrapped({}, {.length = n, .after = {Bound{n / 2 + 1}}, .real_values = true},
+                   real_bins(n));
   }
   return {
       .length = n / 2, .split = true, .gain = 0.5, .paired_input = true, .keeps_positions = true};
@@ -38,20 +40,29 @@ LineRecipe real_forward(std::int64_t n, bool may_split) {
 
 LineRecipe real_backward(std::int64_t n) {
   if (n % 2 == 1) {
-    return {.before = {MakeReal{0}, Extend{Symmetry::hermitian, n}, Conjugate{}}, .length = n};
+    return {.before = {MakeReal{0}, Extend{Symmetry::hermitian, n}, Conjugate{}},
+            .length = n,
+            .real_results = true};
   }
   LineRecipe recipe = wrapped({MergeHalves{n / 2}}, complex_backward(n / 2), {});
   recipe.paired_output = true;
-  return wrapped(real_bins(n), recipe, {});
+  return recipe;
 }
 
-// Wraps a real transform in stages that move single reals, which must then be paired by a stage
-// too.
+// Leaves the pairing of reals to stages, on the sides where the memory cannot do it.
+LineRecipe paired_by_stages(LineRecipe recipe, bool input, bool output) {
+  input = input && recipe.paired_input;
+  output = output && recipe.paired_output;
+  if (input) recipe.paired_input = false;
+  if (output) recipe.paired_output = recipe.keeps_positions = false;
+  return wrapped(input ? Actions{neighbours} : Actions{}, recipe,
+                 output ? Actions{neighbours} : Actions{});
+}
+
+// Wraps a real transform in stages that move single reals.
 LineRecipe moving_reals(const Actions& before, LineRecipe recipe, const Actions& after) {
-  if (recipe.paired_input) recipe = wrapped({neighbours}, recipe, {});
-  if (recipe.paired_output) recipe = wrapped({}, recipe, {neighbours});
-  recipe.paired_input = recipe.paired_output = recipe.keeps_positions = false;
-  return wrapped(before, recipe, after);
+  recipe.keeps_positions = false;
+  return wrapped(before, paired_by_stages(recipe, true, true), after);
 }
 
 LineRecipe doubled(LineRecipe recipe) {
@@ -122,30 +133,48 @@ LineRecipe cosine(int type, std::int64_t n, bool orthogonalize, bool may_split) 
 LineRecipe sine(int type, std::int64_t n, bool orthogonalize, bool may_split) {
   if (type == 1) return sine_1(n, may_split);
   const LineRecipe recipe = cosine(type, n, orthogonalize, may_split);
-  return type == 2 ? wrapped({Alternate{}}, recipe, {Reverse{n}})
-                   : wrapped({Reverse{n}}, recipe, {Alternate{}});
+  const Move reverse{{-1, n - 1}};
+  return type == 2 ? wrapped({Alternate{}}, recipe, {reverse})
+                   : wrapped({reverse}, recipe, {Alternate{}});
 }
 
-}  // namespace
-
-LineRecipe line_recipe(const TransformProblem& problem, std::size_t axis, bool may_split) {
+LineRecipe plain_recipe(const TransformProblem& problem, std::size_t axis, bool may_split) {
   const std::int64_t n = problem.axes[axis].length;
   const bool last = axis + 1 == problem.axes.size();
   switch (problem.kind) {
-    case TransformKind::forward:
-      return complex_forward(n);
     case TransformKind::backward:
       return complex_backward(n);
     case TransformKind::real_to_complex:
       return last ? real_forward(n, may_split) : complex_forward(n);
     case TransformKind::complex_to_real:
       return last ? real_backward(n) : complex_backward(n);
+    case TransformKind::cosine:
+      return cosine(problem.type, n, problem.orthogonalize, may_split);
+    case TransformKind::sine:
+      return sine(problem.type, n, problem.orthogonalize, may_split);
     default:
-      break;
+      return complex_forward(n);
   }
-  LineRecipe recipe = (problem.kind == TransformKind::cosine ? cosine : sine)(
-      problem.type, n, problem.orthogonalize, may_split);
-  recipe.pitch = 2 * recipe.length == n ? 2 : 1;
+}
+
+}  // namespace
+
+LineRecipe line_recipe(const TransformProblem& problem, std::size_t axis, RecipeOptions options) {
+  const Axis& line = problem.axes[axis];
+  LineRecipe recipe =
+      paired_by_stages(plain_recipe(problem, axis, options.may_split), !options.pair_input,
+                       !options.pair_output || line.output_start % 2 == 1);
+  const auto pairs_by_stage = [&](const Actions& actions) {
+    return 2 * recipe.length == line.length &&
+           std::any_of(actions.begin(), actions.end(),
+                       [](const Action& action) { return std::holds_alternative<Pair>(action); });
+  };
+  recipe.input_pitch = pairs_by_stage(recipe.before) ? 2 : 1;
+  recipe.output_pitch = pairs_by_stage(recipe.after) ? 2 : 1;
+  if (line.output_start > 0) {
+    recipe.crop = {Move{{1, -line.output_start / (recipe.paired_output ? 2 : 1)}}};
+  }
+  if (line.output_length > 0 && line.output_length < line.length) recipe.keeps_positions = false;
   return recipe;
 }
 

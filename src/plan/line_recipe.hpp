@@ -14,7 +14,8 @@ struct LineRecipe {
   std::int64_t length = 1;  // Of the complex DFT.
   bool split = false;       // SplitHalves comes between the DFT and `after`.
   std::vector<Action> after;
-  double gain = 1;  // The result must be multiplied by this.
+  std::vector<Action> crop;  // Comes last, once no exchange is left.
+  double gain = 1;           // The result must be multiplied by this.
 
   // That side's reals are taken in pairs as complex values, straight from memory.
   bool paired_input = false;
@@ -22,11 +23,24 @@ struct LineRecipe {
   // The DFT's bin k is stored at the output's entry k, so the output can hold the unfinished DFT.
   bool keeps_positions = false;
   // The entries of the input and of the output for each of the DFT's points.
-  int pitch = 1;
+  int input_pitch = 1;
+  int output_pitch = 1;
+
+  // For a DFT of real values, or with real results, at its full length: half of its bins suffice.
+  bool real_values = false;
+  bool real_results = false;
 };
 
-// A real line of even length becomes a complex DFT of half that, unless it would need a split and
-// `may_split` is false.
-LineRecipe line_recipe(const TransformProblem& problem, std::size_t axis, bool may_split = true);
+struct RecipeOptions {
+  // A real line of even length becomes a complex DFT of half that, unless that needs a split and
+  // it may not have one.
+  bool may_split = true;
+  // False for a side that must be reached one real at a time.
+  bool pair_input = true;
+  bool pair_output = true;
+};
+
+// Not for filters, which are two problems' recipes.
+LineRecipe line_recipe(const TransformProblem& problem, std::size_t axis, RecipeOptions options);
 
 }  // namespace ringlet::plan

@@ -4,15 +4,11 @@
 #include <optional>
 #include <vector>
 
+#include "plan/binder.hpp"
 #include "plan/pass.hpp"
 #include "plan/tiling.hpp"
 
 namespace ringlet::plan {
-
-struct TiledDraft {
-  Draft draft;
-  Tiling tiling;
-};
 
 struct Route {
   std::vector<TiledDraft> steps;
@@ -24,15 +20,6 @@ struct Route {
 
 // Nothing if one of the drafts does not fit the device.
 std::optional<Route> route_of(std::vector<Draft> drafts, const DeviceProfile& profile);
-
-// A step as a kernel, and one launch of all its workgroups, whatever the device's limit on them.
-struct Binder {
-  Binder(const TiledDraft& step, const DeviceProfile& profile, bool aligned);
-
-  Sweep sweep;
-  Launch launch;
-  std::int64_t groups = 1;
-};
 
 // Adds as many launches as the limit on workgroups demands. The first parameter of each becomes the
 // number of its first workgroup. An equal pass that is already there is shared.

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -46,27 +47,57 @@ struct Gather {
   Order order;
 };
 
+// In the last pass of a long real transform, bin `line + lines · p` pairs with one of line
+// `lines − line`. So the tile holds line j on side 0 and line `lines − j` on side 1.
+struct Mirror {
+  int line_dimension = 0;
+  int side_dimension = 0;
+  std::int64_t lines = 0;
+};
+
+// Moves from (j, side) to the line itself.
+struct MirrorLines {
+  Mirror mirror;
+};
+
 // From the DFT of 2·half reals, taken in pairs as complex, to twice their bins 0 to `half`.
 struct SplitHalves {
   std::int64_t half = 1;
   std::vector<int> transformed;  // Other dimensions that are already transformed.
-  // In the last pass of a long transform: the dimensions and the count of a MirrorLines.
-  int line_dimension = -1;
-  int side_dimension = -1;
-  std::int64_t lines = 0;
+  std::optional<Mirror> mirror;
   Order order;
 };
 
-// The reverse of SplitHalves: prepares bins 0 to `half` for a backward DFT of length `half`.
+// After a split across mirrored lines: moves to the bin, and drops those that the tile has twice.
+struct FoldMirrored {
+  std::int64_t half = 1;
+  Mirror mirror;
+};
+
+// The reverse of SplitHalves: prepares bins 0 to `half` for a backward DFT of length `half`. It
+// ignores the imaginary parts of the first and the last.
 struct MergeHalves {
   std::int64_t half = 1;
   bool without_last = false;  // Bin `half` is zero, and is not there to be read.
+  std::optional<Mirror> mirror;
 };
 
-// Makes the tile hold line p on side 0 and line `lines − p` on side 1.
-struct MirrorLines {
-  int side_dimension = 0;
-  std::int64_t lines = 0;
+// Stores a real signal's bins beyond half of `period` as the conjugates of their negatives. Bins
+// that are multiples of `lines` meet their own negatives, and are dropped there instead.
+struct Reflect {
+  std::int64_t period = 1;
+  std::int64_t lines = 1;
+};
+
+// Multiplies by `gain`, and applies the sweep's spectrum step.
+struct Spectrum {
+  double gain = 1;
+  std::optional<Mirror> mirror;
+};
+
+// Adds up the dimension's `count` positions, leaving one.
+struct Sum {
+  int count = 1;
 };
 
 // Joins the digits of a long axis into one position: Σ weight · coordinate.
@@ -89,9 +120,9 @@ struct Wrap {
   std::int64_t length = 0;
 };
 
-// Moves to length − 1 − p.
-struct Reverse {
-  std::int64_t length = 0;
+// Moves to place(p).
+struct Move {
+  Affine place;
 };
 
 // Moves to the even positions going up, then the odd ones coming down.
@@ -153,9 +184,10 @@ struct ChirpSpectrum {
   int line_dimension = -1;
 };
 
-using Action = std::variant<Dft, Gather, SplitHalves, MergeHalves, MirrorLines, Fold, Bound, Wrap,
-                            Reverse, Interleave, Extend, Pair, Conjugate, Alternate, Weigh,
-                            MakeReal, Rotate, Twiddle, Chirp, ChirpSpectrum>;
+using Action =
+    std::variant<Dft, Gather, MirrorLines, SplitHalves, FoldMirrored, MergeHalves, Reflect,
+                 Spectrum, Sum, Fold, Bound, Wrap, Move, Interleave, Extend, Pair, Conjugate,
+                 Alternate, Weigh, MakeReal, Rotate, Twiddle, Chirp, ChirpSpectrum>;
 
 struct Stage {
   int dimension = 0;

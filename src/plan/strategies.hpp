@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "plan/draft.hpp"
@@ -15,28 +16,51 @@ struct Leg {
   ArrayView source;
   ArrayView destination;
   std::int64_t free_scratch = 0;  // Scratch from this byte on may be used.
+  // In the middle of a filter: the spectrum with its step, and the axis to sum over, if any.
+  std::optional<ArrayView> spectrum;
+  int summed_axis = -1;
 
-  // Both arrays as the recipe's stages address them.
-  [[nodiscard]] Leg seen_by(const LineRecipe& recipe, int axis) const;
-  // Complex scratch with `length` entries along `axis`.
-  [[nodiscard]] ArrayView work_array(int axis, std::int64_t length) const;
+  [[nodiscard]] RecipeOptions recipe_options(bool may_split = true) const {
+    return {may_split, !source.place.attached, !destination.place.attached};
+  }
 };
 
 struct AxisRecipe {
   int axis = 0;
   LineRecipe recipe;
-  std::int64_t input_extent = 1;  // The entries that the recipe reads, zeros included.
+  std::int64_t input_extent = 1;      // The entries that the recipe reads, zeros included.
+  std::optional<LineRecipe> inverse;  // In the middle of a filter.
+
+  [[nodiscard]] const LineRecipe& last() const { return inverse ? *inverse : recipe; }
+  // The leg with both arrays as the recipes' stages address them.
+  [[nodiscard]] Leg seen(Leg leg) const {
+    if (recipe.paired_input) leg.source = leg.source.paired(axis);
+    if (last().paired_output) leg.destination = leg.destination.paired(axis);
+    return leg;
+  }
 };
+
+inline Dft dft_of(std::int64_t length) { return {.length = static_cast<int>(length)}; }
+
+// Adds the stages in the middle of a filter: its step, and the sum if it has one.
+void add_spectrum_step(Draft& draft, const Leg& leg, const ArrayView& source,
+                       const Spectrum& stage);
 
 // One pass whose tiles hold these axes whole. With none, it is a copy.
 Draft whole_tile(Leg leg, const std::vector<AxisRecipe>& axes);
 
-// One pass for each of `parts`, whose product is the recipe's length.
-std::vector<Draft> long_split(Leg leg, int axis, const LineRecipe& recipe,
-                              const std::vector<std::int64_t>& parts);
+// Strategies for one long axis. The product of `parts` is the recipe's length, or Bluestein's.
+using Parts = std::vector<std::int64_t>;
+using LongStrategy = std::vector<Draft> (*)(const Leg& leg, const AxisRecipe& line,
+                                            const Parts& parts);
 
-// Bluestein's algorithm, padded to the product of `parts`. The recipe must not split.
-std::vector<Draft> long_bluestein(Leg leg, int axis, const LineRecipe& recipe,
-                                  const std::vector<std::int64_t>& parts);
+// One pass for each part.
+std::vector<Draft> long_split(const Leg& leg, const AxisRecipe& line, const Parts& parts);
+// Two passes that keep half of the bins between them, for real values or results of odd length.
+std::vector<Draft> long_halved(const Leg& leg, const AxisRecipe& line, const Parts& parts);
+// The recipe must not split.
+std::vector<Draft> long_bluestein(const Leg& leg, const AxisRecipe& line, const Parts& parts);
+// The middle of a filter, unless it is real and of odd length.
+std::vector<Draft> long_filter(const Leg& leg, const AxisRecipe& line, const Parts& parts);
 
 }  // namespace ringlet::plan

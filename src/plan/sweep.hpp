@@ -24,6 +24,36 @@ struct BoundBuffer {
   bool written = false;
 };
 
+// offset + Σ strides[d] · coordinate[d] + term_stride · (the term of a sum)
+struct TileIndex {
+  std::int64_t offset = 0;
+  std::vector<std::int64_t> strides;
+  std::int64_t term_stride = 0;
+  // The offset, and a window's limit after it, are the next launch arguments instead.
+  bool launched = false;
+};
+
+struct TileTap {
+  TileIndex index;  // Counts scalars.
+  int buffer = -1;  // Without one, the tap gives the index itself.
+  bool complex = false;
+};
+
+struct TileWindow {
+  TileIndex index;
+  std::int64_t limit = 0;
+};
+
+// A problem's step, windows and sum, in the coordinates of a tile.
+struct Fusion {
+  std::optional<Expression> expression;
+  std::vector<TileTap> taps;
+  std::vector<TileWindow> windows;
+  bool real = false;  // On the transform's side of the step there are no imaginary parts.
+  std::int64_t terms = 1;
+  std::int64_t term_stride = 0;
+};
+
 // Where a tile's values lie. The real part is scalar Σ strides[d] · coordinate[d] of its buffer.
 struct Port {
   int real_buffer = -1;  // Without one, the kernel computes or consumes the values itself.
@@ -34,6 +64,7 @@ struct Port {
   std::vector<std::int64_t> limits;
   // An odd number of reals, taken in pairs along this dimension, lacks the last imaginary part.
   int odd_dimension = -1;
+  Fusion fusion;
 };
 
 struct Resources {
@@ -43,7 +74,8 @@ struct Resources {
   bool sliced = false;      // Real and imaginary parts take turns in shared memory, to halve it.
 };
 
-// Its launch arguments are the first workgroup's number, the count and the scale.
+// Its launch arguments are the first workgroup's number, the count and the scale. Then come
+// those of the load's, the spectrum's and the store's taps and windows.
 struct Sweep {
   Scalar precision = Scalar::f32;
   Resources resources;
@@ -54,6 +86,7 @@ struct Sweep {
   std::vector<BoundBuffer> buffers;
   Port load;
   std::vector<Stage> stages;
+  std::optional<Port> spectrum;  // For a Spectrum stage. It has no buffer of its own.
   Port store;
 };
 

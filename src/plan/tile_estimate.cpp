@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "core/numbers.hpp"
 
@@ -29,12 +30,17 @@ Order order_by_step(const Draft& draft, bool storing) {
   return order;
 }
 
-// A tile's first axis ends on its smallest radix and the others start on theirs, so that the two
-// have the best chance to share one visit to the registers. Rader's factors stay last.
-const Factor& factor_at(const Factoring& factoring, std::size_t step, bool first_axis) {
+// A tile's transforms take their radices in falling and rising order by turns, so that one's last
+// and the next one's first have the best chance to need no exchange. Rader's factors stay last.
+const Factor& factor_at(const Factoring& factoring, std::size_t step, bool descending) {
   const auto plain = static_cast<std::size_t>(std::count_if(
       factoring.begin(), factoring.end(), [](const Factor& f) { return f.rader.empty(); }));
-  return factoring[first_axis || step >= plain ? step : plain - 1 - step];
+  return factoring[descending || step >= plain ? step : plain - 1 - step];
+}
+
+template <class... Kinds>
+bool is_one_of(const Action& action) {
+  return (std::holds_alternative<Kinds>(action) || ...);
 }
 
 int product_of(const Factoring& factoring) {
@@ -42,6 +48,10 @@ int product_of(const Factoring& factoring) {
   for (const Factor& factor : factoring) product *= factor.radix;
   return product;
 }
+
+// Where a transform's axis lies: it is the last one's, or the one that each thread's rounds step
+// along, or neither.
+enum class Start : std::uint8_t { same_axis, outermost_axis, other_axis };
 
 // Follows one set of choices through the stages.
 class Walk {
@@ -54,11 +64,13 @@ class Walk {
   void deal(int size, int radix, double operations_per_value) {
     const auto rounds = static_cast<int>(divide_up(size / radix, estimate.work.threads));
     spare_runs_ = size % (radix * estimate.work.threads) == 0 ? rounds : 0;
+    last_radix_ = radix;
     slots_ = rounds * radix * estimate.work.threads;
     estimate.work.operations += slots_ * operations_per_value;
     // An odd prime's butterfly keeps its inputs until its last output.
     const bool prime = radix > 7 && radix % 2 != 0 && radix % 3 != 0 && radix != 25;
-    const double words = 2.0 * rounds * radix + (prime ? 1.5 : 0.7) * radix;
+    const double words = (std::exchange(fetches_twice_, false) ? 3.0 : 2.0) * rounds * radix +
+                         (prime ? 1.5 : 0.7) * radix;
     estimate.work.registers =
         std::max(estimate.work.registers, 20 + static_cast<int>(words * words_));
     held = true;
@@ -105,6 +117,8 @@ class Walk {
       }
     }
     multiply_by_table(size);
+    // The tables are loaded well ahead of their use.
+    estimate.work.registers = estimate.work.registers * 9 / 7;
   }
 
   void rader(int size, const Factor& factor, bool twiddled) {
@@ -115,9 +129,8 @@ class Walk {
     // Two permutations, each with a table, and the scatter's conflicts.
     estimate.work.operations += 8 * size;
     estimate.work.shared_cycles += 4 * cycles_for(size);
-    estimate.work.registers += 6 * words_;
     for (int i = 0; twiddled && i < 4; ++i) multiply_by_table(size);
-    spare_runs_ = 0;
+    break_runs();
   }
 
   void bluestein(int size, int length, const Factoring& factoring) {
@@ -126,21 +139,22 @@ class Walk {
     pass_on(size);
     convolve(size / length * product_of(factoring), radices);
     multiply_by_table(2 * size);
-    spare_runs_ = 0;
+    break_runs();
   }
 
-  // `outermost` says that each thread's rounds step along this axis.
-  void dft(int size, int length, const Factoring& factoring, bool first_axis, bool outermost) {
+  void dft(int size, int length, const Factoring& factoring, bool descending, Start start) {
     if (product_of(factoring) > length) return bluestein(size, length, factoring);
     for (std::size_t step = 0; step < factoring.size(); ++step) {
-      const Factor& factor = factor_at(factoring, step, first_axis);
+      const Factor& factor = factor_at(factoring, step, descending);
       const bool twiddled = step + 1 < factoring.size();
       if (!factor.rader.empty()) {
         rader(size, factor, twiddled);
         continue;
       }
-      const bool already_held =
-          step == 0 && outermost && spare_runs_ > 0 && spare_runs_ % factor.radix == 0;
+      const bool in_rounds =
+          start == Start::outermost_axis && spare_runs_ > 0 && spare_runs_ % factor.radix == 0;
+      const bool in_runs = start == Start::same_axis && last_radix_ == factor.radix;
+      const bool already_held = step == 0 && (in_rounds || in_runs);
       // That is only a forecast, so the room for an exchange is kept either way.
       if (already_held) reserve(size);
       if (!already_held) pass_on(size);
@@ -149,7 +163,9 @@ class Walk {
     }
   }
 
-  void break_runs() { spare_runs_ = 0; }
+  // The next deal fetches two values for each that it keeps.
+  void fetch_twice() { fetches_twice_ = true; }
+  void break_runs() { spare_runs_ = last_radix_ = 0; }
 
   [[nodiscard]] double cycles_for(int size) const { return size * 8.0 * words_ / cache_line_bytes; }
   [[nodiscard]] double score() const {
@@ -162,6 +178,8 @@ class Walk {
  private:
   int words_;
   int slots_ = 0;
+  int last_radix_ = 0;
+  bool fetches_twice_ = false;
   int spare_runs_ = 0;  // The rounds of the last deal, if they were all full.
 };
 
@@ -174,8 +192,10 @@ class Estimator {
         shape_(std::move(shape)),
         walks_{Walk(threads, facts.draft.precision)} {
     for (const Stage& stage : facts.draft.stages) {
-      axes_ += std::holds_alternative<Dft>(stage.action) ? 1 : 0;
-      splits_ = splits_ || std::holds_alternative<SplitHalves>(stage.action);
+      const bool transforms = std::holds_alternative<Dft>(stage.action);
+      axes_ += transforms ? 1 : 0;
+      ends_in_split_ =
+          !transforms && (ends_in_split_ || std::holds_alternative<SplitHalves>(stage.action));
     }
   }
 
@@ -244,16 +264,20 @@ class Estimator {
   Walk extended(Walk walk, int dimension, const Factoring& factoring) {
     const int length = shape_[dimension];
     const bool padded = product_of(factoring) > length;
-    const Factor& first = factor_at(factoring, 0, axis_ == 0 || padded);
-    const Factor& last = padded ? first : factor_at(factoring, factoring.size() - 1, axis_ == 0);
+    const bool descending = axis_ % 2 == 0;
+    const Factor& first = factor_at(factoring, 0, descending || padded);
+    const Factor& last = padded ? first : factor_at(factoring, factoring.size() - 1, descending);
     const auto spacing = [&](const Factor& f) { return padded ? (f.radix + 1) / 2 : f.radix; };
     walk.estimate.choices[axis_] = &factoring;
     if (axis_ == 0) {
       walk.estimate.gather_loads =
           reach_memory(walk, false, dimension, spacing(first), first.rader.empty());
     }
-    walk.dft(size(), length, factoring, axis_ == 0, is_outermost(dimension));
-    if (axis_ + 1 == axes_ && !splits_) {
+    walk.dft(size(), length, factoring, descending,
+             dimension == last_dimension_ ? Start::same_axis
+             : is_outermost(dimension)    ? Start::outermost_axis
+                                          : Start::other_axis);
+    if (axis_ + 1 == axes_ && !ends_in_split_) {
       // One step cannot follow both orders.
       const bool in_load_order = axes_ == 1 && factoring.size() == 1 &&
                                  !walk.estimate.gather_loads &&
@@ -285,6 +309,7 @@ class Estimator {
     }
     walks_ = std::move(longer);
     ++axis_;
+    last_dimension_ = dimension;
   }
 
   void visit(const Stage& stage) {
@@ -294,22 +319,32 @@ class Estimator {
       shape_[stage.dimension] =
           static_cast<int>(std::min<std::int64_t>(shape_[stage.dimension], bound->length));
     }
-    const bool looks_up =
-        std::holds_alternative<Rotate>(action) || std::holds_alternative<Twiddle>(action) ||
-        std::holds_alternative<Chirp>(action) || std::holds_alternative<ChirpSpectrum>(action);
-    const bool merges = std::holds_alternative<MergeHalves>(action);
-    for (Walk& walk : walks_) {
-      if (looks_up || merges) walk.multiply_by_table(size());
-      if (merges || std::holds_alternative<Extend>(action)) {
-        walk.break_runs();
-        // The next exchange passes the tile as it is now, which may be wider than its transform.
-        if (walk.held) walk.reserve(size());
-      }
-      if (!std::holds_alternative<SplitHalves>(action)) continue;
-      walk.pass_on(size());
-      walk.deal(size() + size() % 2, 2, 10);
-      walk.estimate.work.shared_cycles += access_cycles(true, stage.dimension, 2);
+    for (Walk& walk : walks_) pass_through(walk, stage);
+    if (std::holds_alternative<Sum>(action)) shape_[stage.dimension] = 1;
+    const auto* split = std::get_if<SplitHalves>(&action);
+    if (split != nullptr && !split->mirror) ++shape_[stage.dimension];
+  }
+
+  void pass_through(Walk& walk, const Stage& stage) {
+    if (is_one_of<Rotate, Twiddle, Chirp, ChirpSpectrum, Spectrum, MergeHalves>(stage.action)) {
+      walk.multiply_by_table(size());
     }
+    if (is_one_of<MergeHalves, Extend, Sum>(stage.action)) {
+      walk.break_runs();
+      // The next exchange passes the tile as it is now, which may be wider than its transform.
+      if (walk.held) walk.reserve(size());
+      walk.estimate.work.shared_cycles += walk.cycles_for(size());
+    }
+    if (is_one_of<MergeHalves>(stage.action)) {
+      walk.estimate.work.operations += 8 * size();
+      walk.fetch_twice();
+    }
+    if (!is_one_of<SplitHalves>(stage.action)) return;
+    walk.pass_on(size());
+    walk.deal(size() + size() % 2, 2, 10);
+    walk.break_runs();
+    walk.estimate.work.registers += 8;
+    if (ends_in_split_) walk.estimate.work.shared_cycles += access_cycles(true, stage.dimension, 2);
   }
 
   const DraftFacts& facts_;
@@ -318,7 +353,8 @@ class Estimator {
   std::vector<Walk> walks_;
   int axes_ = 0;
   int axis_ = 0;
-  bool splits_ = false;
+  int last_dimension_ = -1;
+  bool ends_in_split_ = false;
 };
 
 }  // namespace
@@ -362,7 +398,7 @@ std::vector<Stage> completed_stages(const DraftFacts& facts, const TileEstimate&
     auto* dft = std::get_if<Dft>(&stage.action);
     if (dft == nullptr) continue;
     const Factoring& factoring = *estimate.choices[axis];
-    const bool as_listed = axis == 0 || product_of(factoring) > dft->length;
+    const bool as_listed = axis % 2 == 0 || product_of(factoring) > dft->length;
     for (std::size_t step = 0; step < factoring.size(); ++step) {
       dft->factors.push_back(factor_at(factoring, step, as_listed));
     }

@@ -14,6 +14,8 @@ namespace ringlet::plan {
 
 // The most axes that one tile transforms.
 inline constexpr int max_tile_axes = 4;
+// A filter transforms each twice.
+inline constexpr int max_tile_transforms = 2 * max_tile_axes;
 
 // What the tiles of one draft have in common.
 struct DraftFacts {
@@ -33,7 +35,7 @@ struct TileEstimate {
   int exchanges = 0;
   int exchange_length = 0;  // The most values that one exchange passes.
   int aside_length = 0;     // Values that Rader's algorithm sets aside.
-  std::array<const Factoring*, max_tile_axes> choices{};
+  std::array<const Factoring*, max_tile_transforms> choices{};
   bool gather_loads = false;
   bool gather_stores = false;
 };

@@ -18,6 +18,11 @@ struct Tiling {
   double cycles = 0;
 };
 
+struct TiledDraft {
+  Draft draft;
+  Tiling tiling;
+};
+
 // No tile of this precision holds more values.
 std::int64_t tile_capacity(Scalar precision, const DeviceProfile& profile);
 

@@ -2,7 +2,6 @@
 #include "plan/transform_route.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
 #include <numeric>
 
@@ -13,9 +12,13 @@
 namespace ringlet::plan {
 namespace {
 
-using Choice = std::optional<Route>;
+// Whether the transform takes reals on that side.
+bool is_real_side(TransformKind kind, bool output) {
+  return kind == TransformKind::cosine || kind == TransformKind::sine ||
+         kind == TransformKind::real_filter ||
+         kind == (output ? TransformKind::complex_to_real : TransformKind::real_to_complex);
+}
 
-// Views list the transform's axes first, then the batch's.
 ArrayView view_of(const TransformProblem& problem, bool output) {
   const Operand& operand = output ? problem.output : problem.input;
   const int scalars = operand.form == Form::interleaved ? 2 : 1;
@@ -26,204 +29,238 @@ ArrayView view_of(const TransformProblem& problem, bool output) {
   }
   for (const std::vector<Axis>* axes : {&problem.axes, &problem.batch}) {
     for (const Axis& axis : *axes) {
+      const std::int64_t stored = axis.output_length > 0 ? axis.output_length : axis.length;
       view.strides.push_back((output ? axis.output_stride : axis.input_stride) * scalars);
-      view.extents.push_back(output ? axis.length : axis.input_length);
+      view.extents.push_back(output ? stored : axis.input_length);
     }
   }
   if (output && problem.kind == TransformKind::real_to_complex) {
     view.extents[problem.axes.size() - 1] = problem.axes.back().length / 2 + 1;
   }
+  view.place.travel = view.strides;
+
+  Attachment attachment{output ? problem.store : problem.load, is_real_side(problem.kind, output)};
+  if (problem.summed) {
+    // The output has no such axis. A vast stride makes it the outermost of arrays in scratch.
+    view.strides.push_back(output ? std::int64_t{1} << 60 : problem.summed->input_stride * scalars);
+    view.extents.push_back(!output && problem.spectrum ? problem.summed->length : 1);
+    if (!output && !problem.spectrum) {
+      attachment.terms = problem.summed->length;
+      attachment.term_stride = view.strides.back();
+    }
+  }
+  if (!attachment.edge.is_plain() || attachment.terms > 1) {
+    view.place.attached = std::make_shared<const Attachment>(attachment);
+  }
   return view;
+}
+
+int parts_of(const Place& place) {
+  return place.is_complex() && place.imag_argument != place.argument ? 2 : 1;
+}
+
+int tapped_arrays(const Place& place) {
+  if (!place.attached || !place.attached->edge.step) return 0;
+  const std::vector<Tap>& taps = place.attached->edge.step->taps;
+  return static_cast<int>(std::count_if(taps.begin(), taps.end(),
+                                        [](const Tap& tap) { return tap.array.has_value(); }));
+}
+
+// Whether the output's buffers are too many to share a kernel with the input's and a table.
+bool needs_own_pass(const Place& input, const Place& output, const DeviceProfile& profile) {
+  const int own = parts_of(output) + tapped_arrays(output);
+  const int others = (input.coincides(output) ? 1 : parts_of(input)) + tapped_arrays(input) + 1;
+  return own > 1 && own + others > profile.max_buffers;
 }
 
 class RoutePlanner {
  public:
-  RoutePlanner(const TransformProblem& problem, const Leg& whole, const DeviceProfile& profile,
-               bool frugal)
+  RoutePlanner(const TransformProblem& problem, const std::vector<int>& axes, const Leg& whole,
+               std::optional<double> scale, const RouteSearch& search)
       : problem_(problem),
-        profile_(profile),
-        frugal_(frugal),
-        capacity_(tile_capacity(problem.precision, profile)),
+        search_(search),
+        whole_(whole),
         input_(whole.source),
         output_(whole.destination),
-        free_scratch_(whole.free_scratch),
-        // Two split arrays and a table would be five buffers.
-        copies_out_(problem.input.form == Form::split && problem.output.form == Form::split &&
-                    !problem.in_place() && profile.max_buffers < 5) {
-    order_axes();
+        scale_(scale),
+        from_real_(problem.kind == TransformKind::real_to_complex),
+        to_real_(problem.kind == TransformKind::complex_to_real),
+        trigonometric_(problem.kind == TransformKind::cosine ||
+                       problem.kind == TransformKind::sine) {
+    copies_out_ = needs_own_pass(input_.place, output_.place, search.profile());
+    order_axes(axes);
     choose_middle();
   }
 
-  Route plan() {
+  Choice plan() {
+    // A cosine or sine transform ends in single reals, which no complex tile can go on with.
+    const std::size_t most_axes = trigonometric_ ? 1 : max_tile_axes;
     // best[i] takes the array from after the first i axes to the end.
     std::vector<Choice> best(order_.size() + 1);
-    best.back() = copies_out_ ? finished({whole_tile(copy_leg(), {})}, 1, true) : Route{};
+    best.back() =
+        copies_out_
+            ? search_.one_pass({whole_.precision, array_after(order_.size()), output_}, {}, scale_)
+            : Route{};
     for (std::size_t first = order_.size(); first-- > 0;) {
-      for (std::size_t end = first + 1; end <= std::min(order_.size(), first + most_axes());
-           ++end) {
-        Choice route = end == first + 1 ? single_axis(first) : one_pass(first, end);
-        if (!route || !best[end]) continue;
-        route->append(*best[end]);
-        keep_better(best[first], std::move(route));
+      for (std::size_t end = first + 1; end <= std::min(order_.size(), first + most_axes); ++end) {
+        search_.keep_better(
+            best[first],
+            joined(end == first + 1 ? single_axis(first) : one_pass(first, end), best[end]));
       }
     }
-    if (!best.front()) {
-      fail(ErrorCode::unsupported,
-           "this transform does not fit the device's shared memory and registers. Use the CPU.");
-    }
-    return *best.front();
+    return best.front();
   }
 
  private:
-  [[nodiscard]] bool is_trigonometric() const {
-    return problem_.kind == TransformKind::cosine || problem_.kind == TransformKind::sine;
-  }
-
-  // A cosine or sine transform ends in single reals, which no complex tile can go on with.
-  [[nodiscard]] std::size_t most_axes() const { return is_trigonometric() ? 1 : max_tile_axes; }
-
   // Near axes go together, so that they can share a tile. Long ones go first, where the move from
   // the input gives their first pass a free place to write to.
-  void order_axes() {
-    const int last = static_cast<int>(problem_.axes.size()) - 1;
-    const bool from_real = problem_.kind == TransformKind::real_to_complex;
-    const bool to_real = problem_.kind == TransformKind::complex_to_real;
-    for (int axis = 0; axis <= last - (from_real || to_real ? 1 : 0); ++axis) {
-      if (problem_.axes[axis].length > 1 || is_trigonometric()) order_.push_back(axis);
+  void order_axes(const std::vector<int>& axes) {
+    const int real_axis = from_real_ || to_real_ ? static_cast<int>(problem_.axes.size()) - 1 : -1;
+    for (const int axis : axes) {
+      if (axis != real_axis && (problem_.axes[axis].length > 1 || trigonometric_))
+        order_.push_back(axis);
     }
     const auto rank = [&](int axis) {
       const std::int64_t stride = std::abs(output_.strides[axis]);
-      return std::pair(problem_.axes[axis].length <= capacity_, to_real ? -stride : stride);
+      return std::pair(problem_.axes[axis].length <= search_.capacity(),
+                       to_real_ ? -stride : stride);
     };
     std::stable_sort(order_.begin(), order_.end(), [&](int a, int b) { return rank(a) < rank(b); });
-    if (from_real) order_.insert(order_.begin(), last);
-    if (to_real || order_.empty()) order_.push_back(last);
+    if (real_axis >= 0) order_.insert(from_real_ ? order_.begin() : order_.end(), real_axis);
+    if (order_.empty()) order_.push_back(axes.back());
   }
 
-  // Where the array rests between legs: in the caller's memory if that keeps the precision.
+  // Where the array rests between legs: in memory that is there already, if that can hold it
+  // exactly.
   void choose_middle() {
-    const bool to_real = problem_.kind == TransformKind::complex_to_real;
-    middle_ = output_;
-    if (to_real) middle_.extents[order_.back()] = input_.extents[order_.back()];
-    const bool exact = problem_.output.scalar == problem_.precision;
-    if (exact && !to_real && !copies_out_) return;
-    if (exact && to_real && problem_.in_place() && middle_.extents == input_.extents) {
+    std::vector<std::int64_t> extents = output_.extents;
+    for (const int axis : order_) extents[axis] = std::max(extents[axis], input_.extents[axis]);
+    if (from_real_) extents[order_.front()] = output_.extents[order_.front()];
+    // A real result is reached only by the last leg, unless a copy follows.
+    if (to_real_ && !copies_out_) extents[order_.back()] = input_.extents[order_.back()];
+    const auto can_hold = [&](const ArrayView& view) {
+      return !copies_out_ && view.place.is_plain() && view.place.scalar == whole_.precision &&
+             view.place.is_complex() != trigonometric_ && view.extents == extents;
+    };
+    const bool input_is_spare =
+        input_.place.argument == scratch_argument || input_.place.coincides(output_.place);
+    free_scratch_ = whole_.free_scratch;
+    if (can_hold(output_)) {
+      middle_ = output_;
+    } else if (input_is_spare && can_hold(input_)) {
       middle_ = input_;
-      return;
+    } else {
+      middle_ = scratch_view(output_, extents, whole_.precision, !trigonometric_, free_scratch_);
+      free_scratch_ = middle_.scratch_end();
     }
-    middle_ = scratch_view(output_, middle_.extents, problem_.precision, !is_trigonometric(),
-                           free_scratch_);
-    middle_bytes_ =
-        std::accumulate(middle_.extents.begin(), middle_.extents.end(),
-                        std::int64_t{middle_.place.element_bytes()}, std::multiplies<>());
   }
 
   [[nodiscard]] ArrayView array_after(std::size_t done) const {
     if (done == 0) return input_;
-    ArrayView view = done == order_.size() && !copies_out_ ? output_ : middle_;
-    // An axis that is yet to come has no zeros stored.
-    for (std::size_t i = done; i < order_.size(); ++i) {
-      view.extents[order_[i]] = input_.extents[order_[i]];
+    if (is_last(done)) return output_;
+    ArrayView view = middle_;
+    // An axis that is yet to come has no zeros stored, and one that is done nothing cropped away.
+    for (std::size_t i = 0; i < order_.size(); ++i) {
+      view.extents[order_[i]] = (i < done ? output_ : input_).extents[order_[i]];
     }
+    if (to_real_ && done == order_.size()) view.place.imag_argument = Place::no_argument;
     return view;
-  }
-
-  [[nodiscard]] Leg leg(std::size_t first, std::size_t end) const {
-    const bool alone = first == 0 && end == order_.size() && !copies_out_;
-    return {problem_.precision, array_after(first), array_after(end),
-            free_scratch_ + (alone ? 0 : round_up(middle_bytes_, scratch_alignment))};
-  }
-
-  [[nodiscard]] Leg copy_leg() const { return {problem_.precision, middle_, output_}; }
-
-  // A leg's last pass applies its gain, and the route's last the problem's scale too.
-  [[nodiscard]] Choice finished(std::vector<Draft> drafts, double gain, bool last) const {
-    if (last || gain != 1) drafts.back().scale = last ? gain * problem_.scale : gain;
-    return route_of(std::move(drafts), profile_);
   }
 
   [[nodiscard]] bool is_last(std::size_t end) const { return end == order_.size() && !copies_out_; }
 
-  void keep_better(Choice& best, Choice next) const {
-    const auto rank = [&](const Route& route) {
-      return std::pair(frugal_ ? route.scratch_bytes : 0, route.cycles);
-    };
-    if (next && (!best || rank(*next) < rank(*best))) best = std::move(next);
+  [[nodiscard]] Leg leg(std::size_t first, std::size_t end) const {
+    const bool alone = first == 0 && is_last(end);
+    return {whole_.precision, array_after(first), array_after(end),
+            alone ? whole_.free_scratch : free_scratch_};
+  }
+
+  // A leg's last pass applies its gain, and the route's last the problem's scale too.
+  [[nodiscard]] std::optional<double> scale_for(double gain, std::size_t end) const {
+    if (is_last(end) && scale_) return gain * *scale_;
+    return gain == 1 ? std::nullopt : std::optional(gain);
   }
 
   [[nodiscard]] Choice one_pass(std::size_t first, std::size_t end) const {
+    const Leg move = leg(first, end);
     std::vector<AxisRecipe> axes;
     double gain = 1;
-    std::int64_t size = 1;
     for (std::size_t i = first; i < end; ++i) {
-      const int axis = order_[i];
-      const bool halved = problem_.kind == TransformKind::complex_to_real && i + 1 == order_.size();
-      const std::int64_t length = problem_.axes[axis].length;
-      axes.push_back({axis, line_recipe(problem_, axis), halved ? length / 2 + 1 : length});
+      const std::int64_t length = problem_.axes[order_[i]].length;
+      axes.push_back({order_[i], line_recipe(problem_, order_[i], move.recipe_options()),
+                      to_real_ && i + 1 == order_.size() ? length / 2 + 1 : length});
       gain *= axes.back().recipe.gain;
-      if (axes.back().recipe.length > capacity_ / size) return std::nullopt;
-      size *= axes.back().recipe.length;
     }
-    return finished({whole_tile(leg(first, end), axes)}, gain, is_last(end));
-  }
-
-  using Strategy = std::vector<Draft> (*)(Leg, int, const LineRecipe&,
-                                          const std::vector<std::int64_t>&);
-
-  // Tries more and more passes, while their tiles would still be too long to reach memory well.
-  [[nodiscard]] Choice several_passes(std::size_t position, Strategy strategy,
-                                      const LineRecipe& recipe, std::int64_t length) const {
-    Choice best;
-    const auto most_parts = static_cast<int>(prime_factors(length).size());
-    for (int count = 2; count <= most_parts; ++count) {
-      for (const auto& parts : even_splits(length, count, capacity_)) {
-        keep_better(best,
-                    finished(strategy(leg(position, position + 1), order_[position], recipe, parts),
-                             recipe.gain, is_last(position + 1)));
-      }
-      const double part = std::pow(static_cast<double>(length), 1.0 / count);
-      if (best && part * 16 <= static_cast<double>(capacity_)) break;
-    }
-    return best;
+    return search_.one_pass(move, axes, scale_for(gain, end));
   }
 
   [[nodiscard]] Choice single_axis(std::size_t position) const {
+    const Leg move = leg(position, position + 1);
+    const auto line_for = [&](bool may_split) {
+      return AxisRecipe{order_[position],
+                        line_recipe(problem_, order_[position], move.recipe_options(may_split))};
+    };
     Choice best = one_pass(position, position + 1);
-    const LineRecipe recipe = line_recipe(problem_, order_[position]);
-    if (best && recipe.length * 16 <= capacity_) return best;
-    keep_better(best, several_passes(position, long_split, recipe, recipe.length));
-    const bool smooth = largest_prime_factor(recipe.length) <= largest_smooth_prime;
+    const auto consider = [&](LongStrategy strategy, const AxisRecipe& line, std::int64_t length,
+                              int most_parts = 64) {
+      search_.keep_better(
+          best, search_.several_passes(strategy, move, line, length,
+                                       scale_for(line.recipe.gain, position + 1), most_parts));
+    };
+    const AxisRecipe line = line_for(true);
+    const std::int64_t length = line.recipe.length;
+    if (best && search_.is_short(static_cast<double>(length))) return best;
+    if (line.recipe.real_values || line.recipe.real_results) consider(long_halved, line, length, 2);
+    consider(long_split, line, length);
+    const bool smooth = largest_prime_factor(length) <= largest_smooth_prime;
     if (smooth || (best && best->steps.size() == 1)) return best;
-    const LineRecipe unsplit = line_recipe(problem_, order_[position], false);
-    for (const std::int64_t padded : bluestein_lengths(unsplit.length)) {
-      keep_better(best, several_passes(position, long_bluestein, unsplit, padded));
-    }
+    const AxisRecipe unsplit = line_for(false);
+    for (const std::int64_t padded : bluestein_lengths(unsplit.recipe.length))
+      consider(long_bluestein, unsplit, padded);
     return best;
   }
 
   const TransformProblem& problem_;
-  const DeviceProfile& profile_;
-  bool frugal_;
-  std::int64_t capacity_;
-  ArrayView input_;
-  ArrayView output_;
-  std::int64_t free_scratch_;
-  bool copies_out_;
+  const RouteSearch& search_;
+  const Leg& whole_;
+  const ArrayView& input_;
+  const ArrayView& output_;
+  std::optional<double> scale_;
+  bool from_real_;
+  bool to_real_;
+  bool trigonometric_;
+  bool copies_out_ = false;  // The output needs a pass of its own, for lack of buffers.
   std::vector<int> order_;
   ArrayView middle_;
-  std::int64_t middle_bytes_ = 0;
+  std::int64_t free_scratch_ = 0;  // After the middle.
 };
 
 }  // namespace
 
-Route transform_route(const TransformProblem& problem, const DeviceProfile& profile, bool frugal) {
-  const Leg whole{problem.precision, view_of(problem, false), view_of(problem, true)};
-  return RoutePlanner(problem, whole, profile, frugal).plan();
+std::vector<int> all_axes(const TransformProblem& problem) {
+  std::vector<int> axes(problem.axes.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
+Leg arrays_of(const TransformProblem& problem) {
+  return {problem.precision, view_of(problem, false), view_of(problem, true)};
+}
+
+Choice transform_route(const TransformProblem& problem, const std::vector<int>& axes,
+                       const Leg& whole, std::optional<double> scale, const RouteSearch& search) {
+  return RoutePlanner(problem, axes, whole, scale, search).plan();
 }
 
 Route transform_route(const TransformProblem& problem, const Leg& whole,
                       const DeviceProfile& profile) {
-  return RoutePlanner(problem, whole, profile, false).plan();
+  Choice route =
+      transform_route(problem, all_axes(problem), whole, problem.scale, {profile, whole.precision});
+  if (!route) {
+    fail(ErrorCode::unsupported,
+         "this job does not fit the device's shared memory and registers. Use the CPU.");
+  }
+  return *route;
 }
 
 }  // namespace ringlet::plan

@@ -1,23 +1,25 @@
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
 #include "core/error.hpp"
 #include "core/numbers.hpp"
 #include "plan/chunks.hpp"
 #include "plan/factorization.hpp"
+#include "plan/tap_packing.hpp"
 #include "plan/transform_route.hpp"
 
 namespace ringlet::plan {
 namespace {
 
-// Unless capped, scratch stays within the size of the data. Lengths with large prime factors may
-// take a little more, rather than many small launches.
+// Unless capped, scratch stays within the size of the data. Filters, and lengths with large prime
+// factors, may take a little more, rather than many small launches.
 std::int64_t default_scratch_limit(const TransformProblem& problem) {
   const bool real = problem.input.form == Form::real && problem.output.form == Form::real;
   const bool halved = problem.kind == TransformKind::real_to_complex ||
                       problem.kind == TransformKind::complex_to_real;
   std::int64_t bytes = std::int64_t{bytes_of(problem.precision)} * (real ? 1 : 2);
-  bool smooth = true;
+  bool smooth = !problem.spectrum;
   for (const Axis& axis : problem.axes) {
     bytes *= halved && &axis == &problem.axes.back() ? axis.length / 2 + 1 : axis.length;
     smooth = smooth && largest_prime_factor(axis.length) <= largest_smooth_prime;
@@ -29,71 +31,115 @@ std::int64_t default_scratch_limit(const TransformProblem& problem) {
 class Scheduler {
  public:
   Scheduler(const TransformProblem& problem, const DeviceProfile& profile, const Options& options)
-      : profile_(profile), options_(options), scratch_limit_(default_scratch_limit(problem)) {
+      : packed_{problem},
+        profile_(profile),
+        options_(options),
+        scratch_limit_(default_scratch_limit(problem)) {
     scratch_limit_ = std::min(scratch_limit_, options.max_scratch_bytes.value_or(scratch_limit_));
   }
 
-  [[nodiscard]] Schedule plan(const TransformProblem& problem, bool aligned) const {
-    Route route = transform_route(problem, profile_);
-    if (problem.batch.empty() && route.scratch_bytes > scratch_limit_) {
-      route = transform_route(problem, profile_, true);
+  Schedule plan() {
+    Numbers lengths;
+    for (const Axis& axis : packed_.problem.batch) lengths.push_back(axis.length);
+    if (!route_for(lengths)) {
+      routes_.clear();
+      packed_ = pack_taps(packed_.problem);
+      add(require(route_of(packed_.copies, profile_)), {});
     }
-    double excess = excess_of(route.scratch_bytes, scratch_limit_);
-    std::vector<Binder> binders;
-    for (TiledDraft& step : route.steps) {
-      if (options_.alternative > 0) {
-        step.tiling = best_tilings(step.draft, profile_, options_.alternative + 1).back();
-      }
-      const Binder& binder = binders.emplace_back(step, profile_, aligned);
-      excess =
-          std::max({excess, excess_of(binder.groups, max_count),
-                    excess_of(step.draft.dimensions.front().extent, max_count),
-                    excess_of(widest_binding({{}, {binder.launch}}), profile_.max_binding_bytes)});
-    }
-    if (excess > 1 && !problem.batch.empty()) return plan_chunks(problem, aligned, excess);
-
-    Schedule schedule{.scratch_bytes = route.scratch_bytes};
-    for (const Binder& binder : binders) {
-      add_launches(schedule, {binder.sweep}, binder.launch, binder.groups, profile_);
-    }
-    check_limits(schedule, profile_, options_);
-    return schedule;
+    cover(lengths, Numbers(packed_.problem.axes.size() + lengths.size()));
+    check_limits(schedule_, profile_, options_);
+    return schedule_;
   }
 
  private:
-  [[nodiscard]] Schedule plan_chunks(const TransformProblem& problem, bool aligned,
-                                     double excess) const {
-    const auto span = [](const Axis& axis) {
-      return std::max(std::abs(axis.input_stride), std::abs(axis.output_stride)) * axis.length;
-    };
-    const auto widest =
-        std::max_element(problem.batch.begin(), problem.batch.end(),
-                         [&](const Axis& a, const Axis& b) { return span(a) < span(b); });
-    const std::int64_t chunk = chunk_size(widest->length, excess);
+  using Numbers = std::vector<std::int64_t>;
 
-    std::map<int, std::int64_t> item_bytes;
-    const auto add_side = [&](const Operand& operand, std::int64_t stride) {
-      item_bytes[operand.argument] = stride * operand.element_bytes();
-      if (operand.form == Form::split)
-        item_bytes[operand.argument + 1] = item_bytes[operand.argument];
-      // Reals that are reached in pairs must stay so in every chunk.
-      if (operand.form == Form::real && stride % 2 != 0) aligned = false;
-    };
-    add_side(problem.input, widest->input_stride);
-    add_side(problem.output, widest->output_stride);
-
-    return in_chunks(widest->length, chunk, item_bytes, [&](std::int64_t items) {
-      TransformProblem part = problem;
-      const auto axis = part.batch.begin() + (widest - problem.batch.begin());
-      axis->length = axis->input_length = items;
-      if (items == 1) part.batch.erase(axis);
-      return plan(part, aligned);
-    });
+  [[nodiscard]] const Route& require(const Choice& route) const {
+    if (!route) {
+      fail(ErrorCode::unsupported,
+           "this job needs more shared memory or registers than the device has, or more than its ",
+           profile_.max_buffers,
+           " buffers. Use interleaved arrays and fewer extra ones, or the CPU.");
+    }
+    return *route;
   }
 
+  static bool is_single(const Numbers& lengths) {
+    return std::all_of(lengths.begin(), lengths.end(), [](std::int64_t n) { return n == 1; });
+  }
+
+  // For a chunk of the batch with these lengths.
+  const Choice& route_for(const Numbers& lengths) {
+    const auto [place, is_new] = routes_.try_emplace(lengths);
+    Choice& route = place->second;
+    if (!is_new) return route;
+    TransformProblem part = packed_.problem;
+    for (std::size_t i = 0; i < lengths.size(); ++i)
+      part.batch[i].length = part.batch[i].input_length = lengths[i];
+    Leg whole = arrays_of(part);
+    whole.free_scratch = packed_.free_scratch;
+    for (const bool frugal : {false, true}) {
+      const RouteSearch search(profile_, part.precision, frugal);
+      route = part.spectrum ? filter_route(part, whole, search)
+                            : transform_route(part, all_axes(part), whole, part.scale, search);
+      if (!route || !is_single(lengths) || route->scratch_bytes <= scratch_limit_) break;
+    }
+    if (!route || options_.alternative == 0) return route;
+    for (TiledDraft& step : route->steps) {
+      step.tiling = best_tilings(step.draft, profile_, options_.alternative + 1).back();
+    }
+    return route;
+  }
+
+  void add(const Route& route, const Numbers& start) {
+    schedule_.scratch_bytes = std::max(schedule_.scratch_bytes, route.scratch_bytes);
+    for (const TiledDraft& step : route.steps) {
+      const Binder binder(step, profile_, options_.aligned, start);
+      add_launches(schedule_, {binder.sweep}, binder.launch, binder.groups, profile_);
+    }
+  }
+
+  [[nodiscard]] double excess(const Route& route) const {
+    double most = excess_of(route.scratch_bytes, scratch_limit_);
+    for (const TiledDraft& step : route.steps) {
+      const Binder binder(step, profile_, true);
+      most =
+          std::max({most, excess_of(binder.groups, max_count),
+                    excess_of(step.draft.dimensions.front().extent, max_count),
+                    excess_of(widest_binding({{}, {binder.launch}}), profile_.max_binding_bytes)});
+    }
+    return most;
+  }
+
+  // Takes a chunk whole if it is within every limit, and else in parts along its widest axis.
+  void cover(Numbers lengths, Numbers start) {
+    const Route& route = require(route_for(lengths));
+    const double too_much = excess(route);
+    if (too_much <= 1 || is_single(lengths)) return add(route, start);
+
+    const auto span = [&](std::size_t i) {
+      const Axis& axis = packed_.problem.batch[i];
+      return std::max(std::abs(axis.input_stride), std::abs(axis.output_stride)) * (lengths[i] - 1);
+    };
+    std::size_t widest = 0;
+    for (std::size_t i = 1; i < lengths.size(); ++i) widest = span(i) > span(widest) ? i : widest;
+    const std::int64_t count = lengths[widest];
+    const std::int64_t chunk = chunk_size(count, too_much);
+    for (std::int64_t done = 0; done < count; done += chunk) {
+      lengths[widest] = std::min(chunk, count - done);
+      cover(lengths, start);
+      start[packed_.problem.axes.size() + widest] += chunk;
+      // One item that is too much stays so, and a large batch should not wait to hear of it.
+      if (done == 0) check_limits(schedule_, profile_, options_);
+    }
+  }
+
+  PackedTaps packed_;
   const DeviceProfile& profile_;
   const Options& options_;
   std::int64_t scratch_limit_;
+  std::map<Numbers, Choice> routes_;
+  Schedule schedule_;
 };
 
 }  // namespace
@@ -103,7 +149,7 @@ Schedule schedule(const TransformProblem& problem, const DeviceProfile& profile,
   if (problem.precision == Scalar::f64 && !profile.float64) {
     fail(ErrorCode::unsupported, "this device has no float64. Use float32, or the CPU.");
   }
-  return Scheduler(problem, profile, options).plan(problem, options.aligned);
+  return Scheduler(problem, profile, options).plan();
 }
 
 }  // namespace ringlet::plan

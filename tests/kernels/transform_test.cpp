@@ -4,8 +4,11 @@
 #include "api/transform_problem.hpp"
 #include "conformance/check.hpp"
 #include "conformance/reference.hpp"
+#include "core/error.hpp"
 #include "kernels/profiles.hpp"
 #include "support/environment.hpp"
+#include "support/problem_reference.hpp"
+#include "support/random_problems.hpp"
 #include "support/run_schedule.hpp"
 
 namespace ringlet::testing {
@@ -29,6 +32,16 @@ conformance::Planner interpreted(const DeviceProfile& profile, plan::Options opt
   };
 }
 
+// `--gtest_shuffle` with a seed explores other samples.
+std::uint64_t sample_seed() {
+  return GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 1;
+}
+
+// Runners-up must be as right as winners, or a change to the cost model could break a result.
+plan::Options options_for(int turn) {
+  return {.aligned = turn % 5 != 4, .alternative = turn % 2 * (turn % 23)};
+}
+
 class Interpreted : public ::testing::TestWithParam<std::string> {
  protected:
   void expect_conforms(const conformance::Case& test, const plan::Options& options = {}) const {
@@ -47,17 +60,12 @@ INSTANTIATE_TEST_SUITE_P(, Interpreted,
                          });
 
 TEST_P(Interpreted, SampleOfTheSuite) {
-  // `--gtest_shuffle` with a seed explores other samples.
-  const std::uint64_t seed =
-      GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 1;
+  const std::uint64_t seed = sample_seed();
   int turn = 0;
   for (const conformance::CaseId id : conformance::sample_cases(quick_run() ? 40 : 300, seed)) {
     SCOPED_TRACE(conformance::name_of(id));
-    // Runners-up must be as right as winners, or a change to the cost model could break a result.
-    const plan::Options options{.aligned = turn % 5 != 4, .alternative = turn % 2 * (turn % 23)};
     expect_conforms(conformance::make_case(id, seed, GetParam() == "tiny" ? 4096 : 1 << 16),
-                    options);
-    ++turn;
+                    options_for(turn++));
   }
 }
 
@@ -77,6 +85,31 @@ TEST_P(Interpreted, EveryKindAtTheShortestLengths) {
       }
     }
   }
+}
+
+TEST_P(Interpreted, StepsFramesAndFilters) {
+  const ProblemLimits limits{GetParam() == "tiny" ? 700 : 96, 3000, profile_.float64};
+  int refused = 0;
+  const int count = quick_run() ? 60 : 400;
+  for (int turn = 0; turn < count; ++turn) {
+    const std::uint64_t seed = sample_seed() * 1000 + turn;
+    const TransformProblem problem = random_problem(seed, limits);
+    SCOPED_TRACE(concat("seed ", seed, ": ", describe(problem)));
+    try {
+      const plan::Schedule schedule = plan::schedule(problem, profile_, options_for(turn));
+      EXPECT_EQ("", check_problem(problem, seed, [&](auto arguments) {
+                  interpret(schedule, profile_, arguments);
+                }));
+    } catch (const Error& error) {
+      // Four buffers do not hold split arrays or windows beside several taps.
+      EXPECT_EQ(error.code(), ErrorCode::unsupported) << error.what();
+      EXPECT_EQ(profile_.max_buffers, 4) << error.what();
+      ++refused;
+    } catch (const KernelFault& fault) {
+      ADD_FAILURE() << fault.what();
+    }
+  }
+  EXPECT_LE(refused, count / 20);
 }
 
 }  // namespace

@@ -1,0 +1,174 @@
+// A filter transforms its near axes forward, then takes its far ones forward, through the spectrum
+// step and back in one leg, and then the near ones back.
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "plan/tile_estimate.hpp"
+#include "plan/transform_route.hpp"
+
+namespace ringlet::plan {
+namespace {
+
+class FilterPlanner {
+ public:
+  FilterPlanner(const TransformProblem& problem, const Leg& whole, const RouteSearch& search)
+      : problem_(problem),
+        search_(search),
+        whole_(whole),
+        real_(problem.kind == TransformKind::real_filter),
+        summed_axis_(problem.summed ? static_cast<int>(whole.source.extents.size()) - 1 : -1),
+        order_(all_axes(problem)) {
+    forward_ = {.kind = real_ ? TransformKind::real_to_complex : TransformKind::forward,
+                .axes = problem.axes};
+    for (Axis& axis : forward_.axes) axis.output_start = axis.output_length = 0;
+    backward_ = {.kind = real_ ? TransformKind::complex_to_real : TransformKind::backward,
+                 .axes = problem.axes};
+
+    const auto rank = [&](int axis) {
+      return std::pair(!is_halved(axis), std::abs(whole.destination.strides[axis]));
+    };
+    std::stable_sort(order_.begin(), order_.end(), [&](int a, int b) { return rank(a) < rank(b); });
+    collapse_repeats();
+
+    spectrum_ = whole.destination;
+    spectrum_.place = {Place::computed, whole.precision};
+    spectrum_.place.attached =
+        std::make_shared<const Attachment>(Attachment{{.step = problem.spectrum}});
+    std::fill(spectrum_.strides.begin(), spectrum_.strides.end(), 0);
+    for (const int axis : order_) spectrum_.extents[axis] = bins(axis);
+    if (summed_axis_ >= 0) spectrum_.extents[summed_axis_] = problem.summed->length;
+  }
+
+  [[nodiscard]] Choice plan() const {
+    Choice best;
+    for (std::size_t far = 1; far <= std::min<std::size_t>(order_.size(), max_tile_axes); ++far) {
+      search_.keep_better(best, fused(order_.size() - far));
+    }
+    return best ? best : through_memory();
+  }
+
+ private:
+  [[nodiscard]] bool is_halved(int axis) const {
+    return real_ && axis + 1 == std::ssize(problem_.axes);
+  }
+  [[nodiscard]] std::int64_t bins(int axis) const {
+    const std::int64_t length = problem_.axes[axis].length;
+    return is_halved(axis) ? length / 2 + 1 : length;
+  }
+
+  // An input that a bank of kernels shares is transformed once, as far as the spectrum step.
+  void collapse_repeats() {
+    ArrayView& input = whole_.source;
+    const auto indices =
+        input.place.attached ? input.place.attached->indices() : std::vector<const LinearIndex*>();
+    for (std::size_t i = 0; i < problem_.batch.size(); ++i) {
+      const std::size_t axis = problem_.axes.size() + i;
+      const auto ignores = [&](const LinearIndex* index) { return index->strides[axis] == 0; };
+      if (input.strides[axis] == 0 && std::all_of(indices.begin(), indices.end(), ignores))
+        input.extents[axis] = 1;
+    }
+  }
+
+  [[nodiscard]] ArrayView in_scratch(std::vector<std::int64_t> extents, std::int64_t offset) const {
+    return scratch_view(whole_.destination, std::move(extents), whole_.precision, true, offset);
+  }
+
+  [[nodiscard]] Choice middle(Leg leg, std::size_t near, std::optional<double> scale) const {
+    leg.spectrum = spectrum_;
+    leg.summed_axis = summed_axis_;
+    std::vector<AxisRecipe> axes;
+    for (std::size_t i = near; i < order_.size(); ++i) {
+      const int axis = order_[i];
+      axes.push_back({axis, line_recipe(forward_, axis, leg.recipe_options()),
+                      problem_.axes[axis].length,
+                      line_recipe(backward_, axis, leg.recipe_options())});
+    }
+    Choice best = search_.one_pass(leg, axes, scale);
+    const LineRecipe& recipe = axes.front().recipe;
+    if (axes.size() > 1 || recipe.real_values ||
+        (best && search_.is_short(static_cast<double>(recipe.length))))
+      return best;
+    search_.keep_better(
+        best, search_.several_passes(long_filter, leg, axes.front(), recipe.length, scale));
+    return best;
+  }
+
+  // With the first `near` axes in legs of their own.
+  [[nodiscard]] Choice fused(std::size_t near) const {
+    if (near == 0) return middle(whole_, 0, problem_.scale);
+
+    // The arrays before and after the middle, and room for both, so that it can work in place.
+    std::vector<std::int64_t> before = whole_.source.extents;
+    std::vector<std::int64_t> after = whole_.destination.extents;
+    for (std::size_t i = 0; i < near; ++i) before[order_[i]] = after[order_[i]] = bins(order_[i]);
+    std::vector<std::int64_t> room = before;
+    std::vector<std::int64_t> later_room = after;
+    for (const int axis : order_)
+      room[axis] = later_room[axis] = std::max(before[axis], after[axis]);
+
+    const ArrayView& output = whole_.destination;
+    const bool in_place = room == later_room;
+    const bool in_output = in_place && !real_ && output.place.is_plain() &&
+                           output.place.scalar == whole_.precision && output.extents == room;
+    ArrayView first = in_output ? output : in_scratch(room, whole_.free_scratch);
+    ArrayView second = in_place ? first : in_scratch(after, first.scratch_end());
+    const std::int64_t free = in_output ? whole_.free_scratch : second.scratch_end();
+    first.extents = before;
+    second.extents = after;
+
+    const Choice centre = middle({whole_.precision, first, second, free}, near, std::nullopt);
+    if (!centre) return std::nullopt;
+    const std::vector<int> axes(order_.begin(), order_.begin() + static_cast<std::ptrdiff_t>(near));
+    return joined(
+        joined(transform_route(forward_, axes, {whole_.precision, whole_.source, first, free},
+                               std::nullopt, search_),
+               centre),
+        transform_route(backward_, axes, {whole_.precision, second, output, free}, problem_.scale,
+                        search_));
+  }
+
+  // Where no tile can hold the middle, the spectrum is stored, and its step fused to the next load.
+  [[nodiscard]] Choice through_memory() const {
+    std::vector<std::int64_t> extents = whole_.source.extents;
+    for (const int axis : order_) extents[axis] = bins(axis);
+    const ArrayView stored = in_scratch(extents, whole_.free_scratch);
+
+    ArrayView loaded = stored;
+    loaded.extents = spectrum_.extents;
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+      if (extents[axis] == 1) loaded.strides[axis] = 0;
+    }
+    Attachment step = *spectrum_.place.attached;
+    if (summed_axis_ >= 0) {
+      step.terms = std::exchange(loaded.extents[summed_axis_], 1);
+      step.term_stride = loaded.strides[summed_axis_];
+    }
+    loaded.place.attached = std::make_shared<const Attachment>(step);
+
+    const std::int64_t free = stored.scratch_end();
+    return joined(
+        transform_route(forward_, order_, {whole_.precision, whole_.source, stored, free},
+                        std::nullopt, search_),
+        transform_route(backward_, order_, {whole_.precision, loaded, whole_.destination, free},
+                        problem_.scale, search_));
+  }
+
+  const TransformProblem& problem_;
+  const RouteSearch& search_;
+  Leg whole_;
+  bool real_;
+  int summed_axis_;
+  std::vector<int> order_;
+  TransformProblem forward_;
+  TransformProblem backward_;
+  ArrayView spectrum_;
+};
+
+}  // namespace
+
+Choice filter_route(const TransformProblem& problem, const Leg& whole, const RouteSearch& search) {
+  return FilterPlanner(problem, whole, search).plan();
+}
+
+}  // namespace ringlet::plan

@@ -4,28 +4,18 @@
 
 namespace ringlet::cpu {
 
-namespace {
-
-// Saving scratch is worth a slower pass.
-FreeEnds weighed(FreeEnds free, const Kernels& kernels, const Reduction& line) {
-  const std::int64_t numbers = line.symmetry == Symmetry::none ? 2 * line.length : line.length;
-  free.even_if_slower = numbers * bytes_of(kernels.precision) > largest_own_room;
-  return free;
-}
-
-}  // namespace
-
-AxisPlan::AxisPlan(const Kernels& kernels, const Reduction& line, Lines lines, FreeEnds free)
+AxisPlan::AxisPlan(const Kernels& kernels, LinePlan plan, Lines lines, std::int64_t terms)
     : kernels_(&kernels),
-      plan_(plan_line(kernels, line, lines, weighed(free, kernels, line))),
+      plan_(std::move(plan)),
+      terms_(terms),
       side_by_side_(lines.side_by_side),
       needs_room_(plan_.passes.size() > 1 && plan_.work_place == WorkPlace::room) {}
 
 Storage AxisPlan::room() const { return {Slot::work_lines, kernels_->precision, plan_.work_form}; }
 
 Units AxisPlan::units(std::int64_t lines) const {
-  return {lines, plan_.work_entries * room().entry_bytes(), side_by_side_ ? kernels_->lanes : 1,
-          needs_room_};
+  return {lines, terms_ * plan_.work_entries * room().entry_bytes(),
+          side_by_side_ ? kernels_->lanes : 1, needs_room_};
 }
 
 void AxisPlan::add_tasks(Tasks& tasks, const LineStorage& in, const LineStorage& out,
@@ -54,6 +44,11 @@ void AxisPlan::add_passes(Tasks& tasks, const LineStorage& in, const LineStorage
     std::int64_t stride = side_by_side_ ? entry : entry * plan_.work_entries;
     for (std::size_t i = lines.size(); i-- > 0; stride *= lines[i].length) work_strides[i] = stride;
   }
+  // Until the turn, each term of a filter's sum is a line of its own, in a room of its own.
+  work.place_stride = in.place_stride;
+  Loop terms = in.sum;
+  terms.out_stride = iterations(lines) * plan_.work_entries * room().entry_bytes();
+  bool before_turn = in.spectrum != nullptr;
   for (const LinePass& pass : plan_.passes) {
     const bool first = &pass == &plan_.passes.front();
     const bool last = &pass == &plan_.passes.back();
@@ -62,7 +57,17 @@ void AxisPlan::add_passes(Tasks& tasks, const LineStorage& in, const LineStorage
       if (!first) loops[i].in_stride = work_strides[i];
       if (!last) loops[i].out_stride = work_strides[i];
     }
-    tasks.push_back(make_pass(*kernels_, pass, first ? in : work, last ? out : work, loops));
+    LineStorage from = first ? in : work;
+    if (pass.turn) {
+      before_turn = false;
+      from.spectrum = in.spectrum;
+      from.sum = terms;
+    } else if (before_turn) {
+      from.sum = {};
+      loops.push_back(terms);
+      terms.in_stride = terms.out_stride;
+    }
+    tasks.push_back(make_pass(*kernels_, pass, from, last ? out : work, loops));
   }
 }
 

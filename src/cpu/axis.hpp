@@ -9,7 +9,8 @@ namespace ringlet::cpu {
 
 class AxisPlan {
  public:
-  AxisPlan(const Kernels& kernels, const Reduction& line, Lines lines, FreeEnds free);
+  // A filter sums `terms` lines into one where it turns.
+  AxisPlan(const Kernels& kernels, LinePlan plan, Lines lines, std::int64_t terms);
 
   [[nodiscard]] std::int64_t least_scratch() const { return units(1).least_scratch(); }
 
@@ -25,6 +26,7 @@ class AxisPlan {
 
   const Kernels* kernels_;
   LinePlan plan_;
+  std::int64_t terms_;
   bool side_by_side_;
   bool needs_room_;
 };

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "cpu/memory.hpp"
+#include "cpu/simd/kernels.hpp"
 #include "cpu/thread_pool.hpp"
 
 namespace ringlet::cpu {
@@ -12,11 +13,10 @@ namespace {
 constexpr std::int64_t cached_chunk_bytes = std::int64_t{64} << 10;
 // Enough work in each pass for many threads.
 constexpr std::int64_t scratch_chunk_bytes = std::int64_t{8} << 20;
-constexpr std::int64_t widest_vector_lanes = 16;
 
 class Chunks final : public Task {
  public:
-  Chunks(ChunkedLoops chunks, Loop start, Tasks tasks)
+  Chunks(ChunkedLoops chunks, Offsets start, Tasks tasks)
       : chunks_(std::move(chunks)),
         start_(start),
         tasks_(std::move(tasks)),
@@ -60,9 +60,9 @@ class Chunks final : public Task {
 
  private:
   [[nodiscard]] std::byte* room(const Frame& frame) const {
-    static thread_local std::array<AlignedBytes, 2> own;
+    static thread_local std::array<AlignedBytes, std::tuple_size_v<decltype(Frame::arrays)>> own;
     if (chunks_.chunking.in_scratch) return frame.scratch + chunks_.scratch_offset;
-    return own[chunks_.room.slot == Slot::work_array ? 0 : 1].reserve(chunks_.chunking.room_bytes);
+    return own[static_cast<int>(chunks_.room.slot)].reserve(chunks_.chunking.room_bytes);
   }
 
   void run_chunks(const Frame& whole, std::int64_t begin, std::int64_t end) const {
@@ -72,23 +72,19 @@ class Chunks final : public Task {
       frame[chunks_.room.slot] = {first, first + bytes_of(chunks_.room.scalar)};
     }
     for (std::int64_t chunk = begin; chunk < end; ++chunk) {
-      Loop offset = start_;
-      std::int64_t rest = chunk;
-      for (auto loop = chunks_.loops.rbegin(); loop != chunks_.loops.rend(); ++loop) {
-        offset.in_stride += rest % loop->length * loop->in_stride;
-        offset.out_stride += rest % loop->length * loop->out_stride;
-        rest /= loop->length;
-      }
+      Offsets offsets = start_;
+      offsets.advance(chunks_.loops, chunk);
+      frame.place = whole.place + offsets.place;
       for (const int part : {0, 1}) {
-        frame[chunks_.in][part] = whole[chunks_.in][part] + offset.in_stride;
-        frame[chunks_.out][part] = whole[chunks_.out][part] + offset.out_stride;
+        frame[chunks_.in][part] = whole[chunks_.in][part] + offsets.in;
+        frame[chunks_.out][part] = whole[chunks_.out][part] + offsets.out;
       }
       for (const auto& task : tasks_) task->run(frame);
     }
   }
 
   ChunkedLoops chunks_;  // Its loops step from chunk to chunk.
-  Loop start_;           // Its strides lead to the first chunk.
+  Offsets start_;        // Of the first chunk.
   Tasks tasks_;
   std::int64_t count_;
   std::int64_t chunk_points_ = 0;
@@ -127,13 +123,13 @@ void add_chunked(Tasks& tasks, const ChunkedLoops& whole,
     inner.insert(inner.begin(), cut);
   }
   std::int64_t taken = std::min(cut.length, whole.chunking.units / iterations(inner));
-  if (taken > widest_vector_lanes && taken < cut.length) taken -= taken % widest_vector_lanes;
+  if (taken > most_lanes && taken < cut.length) taken -= taken % most_lanes;
 
   const auto add = [&](std::int64_t first, std::int64_t length, std::int64_t count) {
     ChunkedLoops chunks = outer;
-    chunks.loops.push_back({count, length * cut.in_stride, length * cut.out_stride});
+    chunks.loops.push_back(cut.every(length, count));
     Loops within = inner;
-    within.insert(within.begin(), {length, cut.in_stride, cut.out_stride});
+    within.insert(within.begin(), cut.every(1, length));
     chunks.chunking.room_bytes =
         whole.chunking.room_bytes / whole.chunking.units * iterations(within);
     if (iterations(whole.loops) == iterations(within) && chunks.chunking.room_bytes == 0) {
@@ -141,7 +137,8 @@ void add_chunked(Tasks& tasks, const ChunkedLoops& whole,
     }
     Tasks body;
     build(body, within);
-    const Loop start{1, first * cut.in_stride, first * cut.out_stride};
+    Offsets start;
+    start.advance(cut, first);
     tasks.push_back(std::make_unique<Chunks>(std::move(chunks), start, std::move(body)));
   };
   add(0, taken, cut.length / taken);

@@ -1,6 +1,7 @@
 #include "cpu/line_plan.hpp"
 
 #include "core/numbers.hpp"
+#include "cpu/chunks.hpp"
 #include "math/prime_tables.hpp"
 #include "math/root_table.hpp"
 
@@ -57,20 +58,26 @@ void add_twiddles(TileSteps& steps, std::int64_t rows, std::int64_t length) {
                     {.exponential = true});
 }
 
+// The two halves of a filter must have the same tiles where they meet.
+enum class Role : std::uint8_t { alone, before_turn, after_turn };
+
 class LinePlanner {
  public:
-  LinePlanner(const Kernels& kernels, const Reduction& line, Lines lines, FreeEnds free)
+  LinePlanner(const Kernels& kernels, const Reduction& line, Lines lines, FreeEnds free,
+              Split split, Role role)
       : kernels_(kernels),
         line_(line),
         free_(free),
-        split_(choose_split(kernels, line, lines)),
+        split_(split),
+        role_(role),
         positions_per_block_(lines.side_by_side ? 1 : kernels.lanes),
         sink_(scaled(line.sink, line.scale)) {}
 
   [[nodiscard]] LinePlan plan() const {
     if (split_.method == Split::Method::whole) return whole();
     if (split_.method == Split::Method::bluestein) return bluestein();
-    return line_.symmetry == Symmetry::none ? complex_four_step() : real_four_step();
+    if (line_.symmetry != Symmetry::none) return real_four_step();
+    return role_ == Role::after_turn ? reversed_four_step() : complex_four_step();
   }
 
  private:
@@ -113,7 +120,10 @@ class LinePlanner {
     if (free_.output && !shuffled && line_.symmetry != Symmetry::real_input)
       return WorkPlace::output;
     const bool extended = shuffled && line_.length > line_.shuffled_outputs;
-    if (!free_.even_if_slower || extended) return WorkPlace::room;
+    // Saving scratch is worth a slower pass.
+    const std::int64_t numbers = line_.symmetry == Symmetry::none ? 2 * line_.length : line_.length;
+    if (numbers * bytes_of(kernels_.precision) <= largest_own_room || extended)
+      return WorkPlace::room;
     if (free_.output && line_.symmetry != Symmetry::real_output) return WorkPlace::output;
     if (free_.input && line_.symmetry != Symmetry::real_input) return WorkPlace::input;
     return WorkPlace::room;
@@ -138,6 +148,22 @@ class LinePlanner {
     if (place == WorkPlace::input) work = places_of(line_.unpadded_source);
     const auto [by_columns, by_rows] = work_views(work, first, place != WorkPlace::input);
     return {{{load, columns, by_columns}, {by_rows, rows, store}}, place, line_.length};
+  }
+
+  // The same in reverse, from bins that lie as it leaves them.
+  [[nodiscard]] LinePlan reversed_four_step() const {
+    const auto [method, first, second] = split_;
+    const auto rows = steps_for(first);
+    rows->add_dft(second);
+    add_twiddles(*rows, second, line_.length);
+    const auto columns = steps_for(second);
+    columns->add_dft(first);
+    const auto [by_columns, by_rows] =
+        work_views(identity_map(line_.length, Part::both), first, true);
+    return {{{{line_.source, 1, first, second}, rows, by_rows},
+             {by_columns, columns, {sink_, 1, second, first}}},
+            WorkPlace::room,
+            line_.length};
   }
 
   // The work line as the DFTs of length `first` see it, with `kept` of their bins k₁, and as those
@@ -189,7 +215,8 @@ class LinePlanner {
     const auto [method, first, second] = split_;
     const std::int64_t n = line_.length;
     const std::int64_t padded = first * second;
-    const std::int64_t bins = line_.symmetry == Symmetry::real_input ? n / 2 + 1 : n;
+    const bool halved = line_.symmetry == Symmetry::real_input && role_ == Role::alone;
+    const std::int64_t bins = halved ? n / 2 + 1 : n;
     const auto [work_columns, work_rows] =
         work_views(identity_map(padded, Part::both), first, true);
     const math::Table chirp = math::bluestein_chirp(n);
@@ -218,7 +245,10 @@ class LinePlanner {
       if (!opening) return std::conj(value);
       return line_.alternate && index % 2 == 1 ? -value : value;
     };
-    steps.add_product(divide_up(used, split_.second), factor, {.conjugate_result = !opening});
+    // After a turn, no load has cleared the padding.
+    const bool clears = opening && role_ == Role::after_turn;
+    steps.add_product(clears ? split_.first : divide_up(used, split_.second), factor,
+                      {.conjugate_result = !opening});
   }
 
   [[nodiscard]] std::shared_ptr<TileSteps> convolution(const TileView& view) const {
@@ -240,6 +270,7 @@ class LinePlanner {
   const Reduction& line_;
   FreeEnds free_;
   Split split_;
+  Role role_;
   int positions_per_block_;
   LineMap sink_;
 };
@@ -247,7 +278,31 @@ class LinePlanner {
 }  // namespace
 
 LinePlan plan_line(const Kernels& kernels, const Reduction& line, Lines lines, FreeEnds free) {
-  return LinePlanner(kernels, line, lines, free).plan();
+  const Split split = choose_split(kernels, line, lines);
+  return LinePlanner(kernels, line, lines, free, split, Role::alone).plan();
+}
+
+LinePlan plan_filter(const Kernels& kernels, const Reduction& forward, const Reduction& backward,
+                     Lines lines) {
+  const Split split = choose_split(kernels, forward, lines);
+  LinePlan plan = LinePlanner(kernels, forward, lines, {}, split, Role::before_turn).plan();
+  const LinePlan back = LinePlanner(kernels, backward, lines, {}, split, Role::after_turn).plan();
+  LinePass& middle = plan.passes.back();
+  middle.turn = Turn{middle.store, back.passes.front().steps};
+  middle.store = back.passes.front().store;
+  plan.passes.insert(plan.passes.end(), back.passes.begin() + 1, back.passes.end());
+  return plan;
+}
+
+LinePass plan_copy(const Kernels& kernels, std::int64_t length, double scale) {
+  constexpr std::int64_t most_rows = 32;
+  const std::int64_t positions = round_up(divide_up(length, most_rows), kernels.lanes);
+  const auto view = [&](double factor) {
+    return TileView{identity_map(length, Part::both, factor), 1, positions,
+                    divide_up(length, positions)};
+  };
+  return {view(1), std::make_shared<TileSteps>(kernels, Positions{positions, kernels.lanes}),
+          view(scale)};
 }
 
 }  // namespace ringlet::cpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "cpu/split.hpp"
@@ -18,10 +19,18 @@ struct TileView {
   bool real = false;  // Real rows.
 };
 
+// Where a filter turns round: the spectrum step changes the tile as `spectrum` sees it, and then
+// more steps begin the way back.
+struct Turn {
+  TileView spectrum;
+  std::shared_ptr<const TileSteps> steps;
+};
+
 struct LinePass {
   TileView load;
   std::shared_ptr<const TileSteps> steps;
   TileView store;
+  std::optional<Turn> turn;
 };
 
 // Which of a line's own ends may hold it between passes: they have the working precision, lie
@@ -29,7 +38,6 @@ struct LinePass {
 struct FreeEnds {
   bool input = false;
   bool output = false;
-  bool even_if_slower = false;
 };
 
 enum class WorkPlace : std::uint8_t { room, input, output };
@@ -43,5 +51,10 @@ struct LinePlan {
 };
 
 LinePlan plan_line(const Kernels& kernels, const Reduction& line, Lines lines, FreeEnds free);
+// The last pass of the first transform and the first pass of the second are one, with a turn.
+LinePlan plan_filter(const Kernels& kernels, const Reduction& forward, const Reduction& backward,
+                     Lines lines);
+// No transform at all, with neighbouring entries in the lanes.
+LinePass plan_copy(const Kernels& kernels, std::int64_t length, double scale);
 
 }  // namespace ringlet::cpu

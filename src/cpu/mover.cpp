@@ -73,6 +73,11 @@ void move_numbers(const Rectangle& area, std::int64_t vector_bytes) {
 
 template <class Real, Direction Way>
 auto* number_mover(Scalar storage) {
+  if constexpr (Way == Direction::gather) {
+    if (storage == Scalar::u8) return move_numbers<Real, std::uint8_t, Way>;
+    if (storage == Scalar::u16) return move_numbers<Real, std::uint16_t, Way>;
+    if (storage == Scalar::u32) return move_numbers<Real, std::uint32_t, Way>;
+  }
   if (storage == Scalar::f16) return move_numbers<Real, Float16, Way>;
   if (storage == Scalar::bf16) return move_numbers<Real, BFloat16, Way>;
   if (storage == Scalar::f32) return move_numbers<Real, float, Way>;

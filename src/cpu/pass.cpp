@@ -32,19 +32,40 @@ Loop take_lane_loop(Loops& loops, std::int64_t entry_spacing, int lanes) {
   return taken;
 }
 
+// A pass with a turn does the summing itself.
+LineStorage to_load(LineStorage in, const LinePass& pass) {
+  if (pass.turn) in.sum = {};
+  return in;
+}
+
+// The spectrum lies only in tiles, so the array that stands for it is never touched.
+LineStorage spectrum_of(const LineStorage& in) {
+  return {{in.slot, in.scalar}, 0, in.place_stride, in.spectrum};
+}
+
 class Pass final : public Task {
  public:
   Pass(const Kernels& kernels, const LinePass& pass, const LineStorage& in, const LineStorage& out,
        const Loops& lines)
       : kernels_(kernels),
         steps_(pass.steps),
-        load_(kernels, pass.load, steps_->positions(), in, Direction::gather),
-        store_(kernels, pass.store, steps_->positions(), out, Direction::scatter),
+        load_(kernels, pass.load, steps_->positions(), to_load(in, pass), Site::load),
+        store_(kernels, pass.store, steps_->positions(), out, Site::store),
         line_count_(iterations(lines)),
         outer_(simplified(lines)),
-        tile_bytes_(round_up(
-            std::max({load_.tile_bytes(), store_.tile_bytes(), steps_->rows() * kernels.row_bytes}),
-            kernels.row_bytes)) {
+        sum_(pass.turn ? in.sum : Loop{}),
+        tile_bytes_(std::max(
+            {load_.tile_bytes(), store_.tile_bytes(), steps_->rows() * kernels.row_bytes})),
+        work_rows_(steps_->work_rows()) {
+    describe(pass, in, out);
+    if (pass.turn) {
+      back_ = pass.turn->steps;
+      spectrum_.emplace(kernels, pass.turn->spectrum, steps_->positions(), spectrum_of(in),
+                        Site::spectrum);
+      tile_bytes_ = std::max(tile_bytes_, back_->rows() * kernels.row_bytes);
+      work_rows_ = std::max(work_rows_, back_->work_rows());
+    }
+    tile_bytes_ = round_up(tile_bytes_, kernels.row_bytes);
     if (steps_->positions().per_block == 1) {
       lines_per_tile_ = kernels.lanes;
       lanes_ =
@@ -71,20 +92,37 @@ class Pass final : public Task {
   [[nodiscard]] std::string explain(const std::string& indent,
                                     std::int64_t repeats) const override {
     const std::int64_t lines = repeats * line_count_;
-    return concat(indent, "pass: ", steps_->description(), "; ", repeats * tiles_, " tiles; reads ",
-                  lines * load_.line_bytes(), " bytes, writes ", lines * store_.line_bytes(), "\n");
+    return concat(indent, "pass: ", description_, "; ", repeats * tiles_, " tiles; reads ",
+                  lines * sum_.length * load_.line_bytes(), " bytes, writes ",
+                  lines * store_.line_bytes(), "\n");
   }
 
  private:
   // Where a tile lies: its place in each of `counts_`, and the offsets from the outer loops.
   struct Cursor {
     std::array<std::int64_t, 3> places{};
-    std::int64_t in_offset = 0;
-    std::int64_t out_offset = 0;
+    Offsets offsets;
   };
 
+  void describe(const LinePass& pass, const LineStorage& in, const LineStorage& out) {
+    const auto add = [&](const std::string& part) {
+      if (!part.empty()) description_ += (description_.empty() ? "" : ", ") + part;
+    };
+    const std::string sum = in.sum.length > 1 ? concat("sum of ", in.sum.length) : "";
+    if (in.fusion != nullptr) add("fused load");
+    if (!pass.turn) add(sum);
+    add(steps_->description());
+    if (pass.turn) {
+      add("spectrum step");
+      add(sum);
+      add(pass.turn->steps->description());
+    }
+    if (out.fusion != nullptr) add("fused store");
+    if (description_.empty()) add("copy");
+  }
+
   [[nodiscard]] std::int64_t tile_points() const {
-    return tile_bytes_ / kernels_.row_bytes * kernels_.lanes;
+    return (sum_.length + (back_ ? 1 : 0)) * tile_bytes_ / kernels_.row_bytes * kernels_.lanes;
   }
 
   [[nodiscard]] Cursor locate(std::int64_t tile) const {
@@ -92,10 +130,7 @@ class Pass final : public Task {
     for (std::size_t i = 0; i < counts_.size(); tile /= counts_[i++]) {
       cursor.places[i] = tile % counts_[i];
     }
-    for (auto loop = outer_.rbegin(); loop != outer_.rend(); tile /= loop++->length) {
-      cursor.in_offset += tile % loop->length * loop->in_stride;
-      cursor.out_offset += tile % loop->length * loop->out_stride;
-    }
+    cursor.offsets.advance(outer_, tile);
     return cursor;
   }
 
@@ -109,36 +144,52 @@ class Pass final : public Task {
 
   void run_tiles(const Frame& frame, std::int64_t begin, std::int64_t end) const {
     static thread_local AlignedBytes own;
-    std::byte* memory = own.reserve(2 * tile_bytes_ + steps_->work_rows() * kernels_.row_bytes);
+    const std::int64_t tile_count = sum_.length > 1 ? 3 : 2;
+    std::byte* memory = own.reserve(tile_count * tile_bytes_ + work_rows_ * kernels_.row_bytes);
+    std::byte* work = memory + tile_count * tile_bytes_;
     for (std::int64_t tile = begin; tile < end;) {
       Cursor cursor = locate(tile);
       do {
-        run_tile(frame, cursor,
-                 {memory, memory + tile_bytes_, memory + 2 * tile_bytes_, cursor.places[2]});
+        run_tile(frame, cursor, {memory, memory + tile_bytes_, work, cursor.places[2]},
+                 memory + 2 * tile_bytes_);
       } while (++tile < end && advance(cursor));
     }
   }
 
-  void run_tile(const Frame& frame, const Cursor& cursor, Tile tile) const {
+  // `total` is as large as the tile's rows, if there is a sum.
+  void run_tile(const Frame& frame, const Cursor& cursor, Tile tile, std::byte* total) const {
     const std::int64_t first_line = cursor.places[0] * lines_per_tile_;
     const std::int64_t first_run = cursor.places[1] * runs_per_tile_;
     const auto lines = static_cast<int>(std::min(lines_per_tile_, lanes_.length - first_line));
     const auto runs = static_cast<int>(std::min(runs_per_tile_, runs_.length - first_run));
-    const auto move = [&](const Transfer& transfer, std::int64_t offset,
-                          std::int64_t Loop::*stride) {
-      offset += first_line * lanes_.*stride + first_run * runs_.*stride;
-      for (int run = 0; run < runs; ++run) {
-        transfer.run(frame, {offset + run * runs_.*stride, lanes_.*stride, run * lines, lines},
+    const auto move = [&](const Transfer& transfer, std::int64_t term, bool loads) {
+      Offsets at = cursor.offsets;
+      at.advance(lanes_, first_line);
+      at.advance(runs_, first_run);
+      at.advance(sum_, term);
+      for (int run = 0; run < runs; ++run, at.advance(runs_, 1)) {
+        transfer.run(frame,
+                     {loads ? at.in : at.out, loads ? lanes_.in_stride : lanes_.out_stride,
+                      at.place, lanes_.place_stride, run * lines, lines},
                      tile);
       }
     };
-    // Idle lanes are cleared too, since stale subnormals would slow the others down.
-    if (!load_.covers(tile.block) || std::int64_t{lines} * runs < lines_per_tile_) {
-      std::memset(tile.rows, 0, load_.tile_bytes());
+    for (std::int64_t term = 0; term < sum_.length; ++term) {
+      if (term > 0) std::swap(tile.rows, total);
+      // Idle lanes are cleared too, since stale subnormals would slow the others down.
+      if (!load_.covers(tile.block) || std::int64_t{lines} * runs < lines_per_tile_) {
+        std::memset(tile.rows, 0, load_.tile_bytes());
+      }
+      move(load_, term, true);
+      steps_->run(tile);
+      if (spectrum_) move(*spectrum_, term, true);
+      if (term > 0) {
+        const std::int64_t vector = kernels_.vector_bytes;
+        kernels_.accumulate({total, vector}, {tile.rows, vector}, spectrum_->tile_bytes() / vector);
+      }
     }
-    move(load_, cursor.in_offset, &Loop::in_stride);
-    steps_->run(tile);
-    move(store_, cursor.out_offset, &Loop::out_stride);
+    if (back_) back_->run(tile);
+    move(store_, 0, false);
   }
 
   const Kernels& kernels_;
@@ -147,7 +198,12 @@ class Pass final : public Task {
   Transfer store_;
   std::int64_t line_count_;
   Loops outer_;
+  Loop sum_;  // These three are for a turn.
+  std::optional<Transfer> spectrum_;
+  std::shared_ptr<const TileSteps> back_;
   std::int64_t tile_bytes_;
+  std::int64_t work_rows_;
+  std::string description_;
   Loop lanes_;  // Runs through the lanes of a tile, unless positions do.
   Loop runs_;   // Fills the lanes that a short `lanes_` leaves.
   std::int64_t lines_per_tile_ = 1;
@@ -165,8 +221,9 @@ Loops simplified(Loops loops) {
   Loops merged;
   for (const Loop& loop : loops) {
     if (!merged.empty() && merged.back().in_stride == loop.length * loop.in_stride &&
-        merged.back().out_stride == loop.length * loop.out_stride) {
-      merged.back() = {merged.back().length * loop.length, loop.in_stride, loop.out_stride};
+        merged.back().out_stride == loop.length * loop.out_stride &&
+        merged.back().place_stride == loop.length * loop.place_stride) {
+      merged.back() = loop.every(1, merged.back().length * loop.length);
     } else {
       merged.push_back(loop);
     }

@@ -194,6 +194,31 @@ LineMap unpaired(const LineMap& map) {
   return parts;
 }
 
+LineMap without_corrections(const LineMap& sink) {
+  LineMap map;
+  for (const Segment& segment : sink) {
+    if (segment.entry_part != Part::imag) {
+      map.push_back(segment);
+      continue;
+    }
+    LineMap parts;
+    for (const Segment& earlier : map) {
+      Segment before = earlier;
+      Segment real = earlier;
+      Segment after = earlier;
+      before.end = std::min(earlier.end, segment.begin);
+      real.begin = std::max(earlier.begin, segment.begin);
+      real.end = std::min(earlier.end, segment.end);
+      real.element_part = real.entry_part = Part::real;
+      after.begin = std::max(earlier.begin, segment.end);
+      parts.insert(parts.end(), {before, real, after});
+    }
+    map.swap(parts);
+    drop_empty(map);
+  }
+  return map;
+}
+
 LineMap places_of(LineMap map) {
   std::erase_if(map, [](const Segment& segment) { return segment.factors[0] == 0; });
   for (Segment& segment : map) segment.factors = {1, 1};
@@ -227,6 +252,11 @@ Reduction reduce(const TransformProblem& problem, TransformKind kind, const Axis
   Reduction line = unpadded(problem, kind, axis.length);
   line.unpadded_source = line.source;
   for (Segment& segment : line.source) segment = within(segment, 0, axis.input_length);
+  for (Segment& segment : line.sink) {
+    if (axis.output_length == 0) break;
+    segment.origin -= axis.output_start;
+    segment = within(segment, 0, axis.output_length);
+  }
   drop_empty(line.source);
   drop_empty(line.sink);
   if (kind == TransformKind::cosine || kind == TransformKind::sine) {

@@ -48,6 +48,9 @@ LineMap unpaired(const LineMap& map);
 // Without the indices from `end` on.
 LineMap truncated(LineMap map, std::int64_t end);
 
+// Of a sink, with a real entry as one part alone, rather than as a pair that a zero then corrects.
+LineMap without_corrections(const LineMap& sink);
+
 // The same places, to keep any values in.
 LineMap places_of(LineMap map);
 // From the map of a Hermitian sequence of `length`, places for the indices whose remainder by
@@ -82,7 +85,12 @@ struct Reduction {
   std::int64_t shuffled_outputs = 0;
 };
 
-// `kind` is that of this axis, which differs from the problem's on a real transform's other axes.
+inline bool is_filter(TransformKind kind) {
+  return kind == TransformKind::filter || kind == TransformKind::real_filter;
+}
+
+// `kind` is no filter. It is that of this axis, which differs from the problem's on a real
+// transform's other axes.
 Reduction reduce(const TransformProblem& problem, TransformKind kind, const Axis& axis);
 
 }  // namespace ringlet::cpu

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,15 +20,18 @@ enum class Slot : std::uint8_t {
   output,
   work_array,  // Whole items between their axes, where the output cannot hold them.
   work_lines,  // Split lines between their passes, likewise.
+  spectra,     // Of the inputs that a bank of kernels shares.
 };
 
 // Where a task's arrays start in this run.
 struct Frame {
   using Parts = std::array<std::byte*, 2>;  // Real and imaginary.
 
-  std::array<Parts, 4> arrays{};
+  std::array<Parts, 5> arrays{};
   std::byte* scratch = nullptr;
   ThreadPool* pool = nullptr;
+  std::span<std::byte* const> arguments;  // For taps.
+  std::int64_t place = 0;  // The coordinates of the first element, as `Places` packs them.
 
   Parts& operator[](Slot slot) { return arrays[static_cast<std::size_t>(slot)]; }
   const Parts& operator[](Slot slot) const { return arrays[static_cast<std::size_t>(slot)]; }
@@ -49,6 +53,12 @@ struct Loop {
   std::int64_t length = 1;
   std::int64_t in_stride = 0;
   std::int64_t out_stride = 0;
+  std::int64_t place_stride = 0;
+
+  // `count` iterations, each of which goes as far as `stride` of its own.
+  [[nodiscard]] Loop every(std::int64_t stride, std::int64_t count) const {
+    return {count, stride * in_stride, stride * out_stride, stride * place_stride};
+  }
 };
 using Loops = std::vector<Loop>;  // The outermost first.
 
@@ -57,6 +67,24 @@ inline std::int64_t iterations(const Loops& loops) {
   for (const Loop& loop : loops) count *= loop.length;
   return count;
 }
+
+// How far some loops have gone.
+struct Offsets {
+  std::int64_t in = 0;
+  std::int64_t out = 0;
+  std::int64_t place = 0;
+
+  void advance(const Loop& loop, std::int64_t count) {
+    in += count * loop.in_stride;
+    out += count * loop.out_stride;
+    place += count * loop.place_stride;
+  }
+  void advance(const Loops& loops, std::int64_t iteration) {
+    for (auto loop = loops.rbegin(); loop != loops.rend(); iteration /= loop++->length) {
+      advance(*loop, iteration % loop->length);
+    }
+  }
+};
 
 class Task {
  public:

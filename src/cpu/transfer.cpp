@@ -3,12 +3,16 @@
 #include <algorithm>
 
 #include "core/numbers.hpp"
+#include "cpu/fusion.hpp"
 
 namespace ringlet::cpu {
 namespace {
 
-// Only an interleaved array can move both parts at once, and a real one has no imaginary part.
-LineMap suited_to(const LineMap& map, Form form) {
+// Only an interleaved array can move both parts at once, and a real one has no imaginary part. A
+// step takes and gives whole entries, whatever the array.
+LineMap suited_to(const LineMap& map, const LineStorage& storage, Site site) {
+  if (storage.fusion != nullptr) return site == Site::load ? map : without_corrections(map);
+  const Form form = storage.form;
   if (form == Form::interleaved) return map;
   LineMap suited = unpaired(map);
   if (form == Form::real) {
@@ -63,6 +67,7 @@ Transfer::Piece Transfer::piece(const TileView& view, const Segment& segment,
                                 std::int64_t first_position, const Patch& patch) const {
   // Start from the row that is lowest in memory, since vectors move only ascending lines.
   const std::int64_t index_stride = segment.step * storage_.entry_stride;
+  const std::int64_t index_place = segment.step * storage_.place_stride;
   const std::int64_t way = index_stride < 0 ? -1 : 1;
   const std::int64_t row = way < 0 ? patch.end_row - 1 : patch.first_row;
   const std::int64_t index =
@@ -77,18 +82,22 @@ Transfer::Piece Transfer::piece(const TileView& view, const Segment& segment,
            .first_lane = patch.first_lane,
            .lanes = patch.lanes,
            .pairs = segment.entry_part == Part::both,
-           .factors = segment.factors}};
+           .factors = segment.factors},
+          {(segment.origin + segment.step * index) * storage_.place_stride,
+           patch.end_row - patch.first_row > 1 ? way * view.row_step * index_place : 0,
+           patch.lanes > 1 ? view.position_step * index_place : 0}};
 }
 
 Transfer::Transfer(const Kernels& kernels, const TileView& view, Positions positions,
-                   const LineStorage& storage, Direction direction)
-    : mover_(kernels, storage.scalar, direction),
+                   const LineStorage& storage, Site site)
+    : mover_(kernels, storage.scalar, site == Site::store ? Direction::scatter : Direction::gather),
+      site_(site),
       storage_(storage),
       vector_bytes_(kernels.vector_bytes),
       tile_step_(view.real ? kernels.vector_bytes : kernels.row_bytes),
       view_rows_(view.rows),
       positions_in_lanes_(positions.per_block > 1) {
-  const LineMap map = suited_to(view.map, storage.form);
+  const LineMap map = suited_to(view.map, storage, site);
   for (std::int64_t first = 0; first < positions.count; first += positions.per_block) {
     const auto lanes =
         static_cast<int>(std::min<std::int64_t>(positions.per_block, positions.count - first));
@@ -97,11 +106,15 @@ Transfer::Transfer(const Kernels& kernels, const TileView& view, Positions posit
     for (const Segment& segment : map) {
       for (const Patch& patch : patches(view, segment, first, lanes)) {
         const Rectangle& area = block.pieces.emplace_back(piece(view, segment, first, patch)).area;
-        if (area.factors[0] != 0) numbers += area.rows * area.lanes * (area.pairs ? 2 : 1);
+        const std::int64_t entries = area.factors[0] != 0 ? area.rows * area.lanes : 0;
+        const int parts = area.pairs ? 2 : 1;
+        numbers += entries * parts;
+        line_bytes_ +=
+            entries * (storage.fusion != nullptr ? storage.sum.length * storage.entry_bytes()
+                                                 : parts * bytes_of(storage.scalar));
       }
     }
     block.covered = numbers * vector_bytes_ == tile_bytes() * positions.per_block;
-    line_bytes_ += numbers * bytes_of(storage.scalar);
   }
 }
 
@@ -115,8 +128,20 @@ void Transfer::run(const Frame& frame, const LaneRun& lines, const Tile& tile) c
       area.first_lane = lines.first_lane;
       area.lanes = lines.lanes;
     }
-    mover_(area);
+    // A source's segment for an imaginary part alone sets it to zero.
+    storage_.fusion == nullptr || piece.part == 1 ? mover_(area) : fuse(frame, lines, piece, area);
   }
+}
+
+void Transfer::fuse(const Frame& frame, const LaneRun& lines, const Piece& piece,
+                    const Rectangle& area) const {
+  const auto [real, imag] = frame[storage_.slot];
+  Entries entries{area, imag - real, piece.places};
+  entries.places.first += frame.place + lines.place;
+  if (!positions_in_lanes_) entries.places.per_lane = lines.place_stride;
+  if (site_ == Site::load) return storage_.fusion->load(frame, entries, storage_.sum);
+  if (site_ == Site::store) return storage_.fusion->store(frame, entries);
+  storage_.fusion->filter(frame, entries);
 }
 
 }  // namespace ringlet::cpu

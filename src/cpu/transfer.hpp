@@ -9,23 +9,34 @@
 
 namespace ringlet::cpu {
 
+class Fusion;
+
 // The lines on one side of a pass.
 struct LineStorage : Storage {
   std::int64_t entry_stride = 0;  // In bytes.
+  std::int64_t place_stride = 0;
+  const Fusion* fusion = nullptr;
+  // These two are for an input. Lines are summed after the spectrum step, or with none, on loading.
+  const Fusion* spectrum = nullptr;
+  Loop sum;
 };
 
 // Evenly spaced lines in neighbouring lanes. A tile of positions has only the first.
 struct LaneRun {
   std::int64_t offset = 0;
   std::int64_t stride = 0;
+  std::int64_t place = 0;
+  std::int64_t place_stride = 0;
   int first_lane = 0;
   int lanes = 0;
 };
 
+enum class Site : std::uint8_t { load, spectrum, store };
+
 class Transfer {
  public:
   Transfer(const Kernels& kernels, const TileView& view, Positions positions,
-           const LineStorage& storage, Direction direction);
+           const LineStorage& storage, Site site);
 
   void run(const Frame& frame, const LaneRun& lines, const Tile& tile) const;
 
@@ -41,6 +52,7 @@ class Transfer {
     std::int64_t memory_offset;
     std::int64_t tile_offset;
     Rectangle area;
+    Ramp places;
   };
   struct Block {
     std::vector<Piece> pieces;
@@ -53,7 +65,11 @@ class Transfer {
   [[nodiscard]] Piece piece(const TileView& view, const Segment& segment,
                             std::int64_t first_position, const Patch& patch) const;
 
+  void fuse(const Frame& frame, const LaneRun& lines, const Piece& piece,
+            const Rectangle& area) const;
+
   Mover mover_;
+  Site site_;
   LineStorage storage_;
   std::int64_t vector_bytes_;
   std::int64_t tile_step_;

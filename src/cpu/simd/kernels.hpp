@@ -13,6 +13,7 @@
 
 namespace ringlet::cpu {
 
+constexpr int most_lanes = 16;
 constexpr int largest_codelet = 16;
 constexpr int largest_summed_prime = 31;
 
@@ -76,13 +77,40 @@ struct Moves {
   bool (*scatter)(const Rectangle& rectangle) = nullptr;
 };
 
+// Vectors `step` bytes apart. A constant is one vector, with a step of 0.
+struct Column {
+  std::byte* first = nullptr;
+  std::int64_t step = 0;
+};
+
+// first + row · per_row + lane · per_lane
+struct Ramp {
+  std::int64_t first = 0;
+  std::int64_t per_row = 0;
+  std::int64_t per_lane = 0;
+};
+
+// The result may be one of the operands. Those that it does not use must still be readable.
+using Operation = void (*)(Column result, const std::array<Column, 3>& operands, std::int64_t rows);
+
+struct Pointwise {
+  std::array<Operation, static_cast<int>(Expression::Op::select) + 1> operations{};  // By Op.
+  void (*count)(Column result, const Ramp& ramp, std::int64_t rows) = nullptr;
+
+  void accumulate(Column terms, Column sums, std::int64_t rows) const {
+    operations[static_cast<int>(Expression::Op::add)](sums, {sums, terms, terms}, rows);
+  }
+};
+
+Pointwise best_pointwise(Scalar precision);
 Arithmetic best_arithmetic(Scalar precision);
 Moves best_moves(Scalar precision);
 
-struct Kernels : Arithmetic, Moves {
+struct Kernels : Arithmetic, Moves, Pointwise {
   explicit Kernels(Scalar working_precision)
       : Arithmetic(best_arithmetic(working_precision)),
         Moves(best_moves(working_precision)),
+        Pointwise(best_pointwise(working_precision)),
         precision(working_precision),
         vector_bytes(std::int64_t{lanes} * bytes_of(working_precision)),
         row_bytes(2 * vector_bytes) {}

@@ -198,8 +198,30 @@ struct On {
     }
   }
 
+  // One line for all lanes, such as a window function or a kernel's spectrum.
+  static void broadcast(const Rectangle& area) {
+    const Walk walk(area);
+    const auto used = lanes_from(area.first_lane, area.lanes);
+    const bool all_lanes = area.lanes == lanes;
+    const std::int64_t row_step = area.row_step;
+    const std::int64_t tile_step = area.tile_step;
+    for (int part = 0; part < (area.pairs ? 2 : 1); ++part) {
+      const std::byte* memory = walk.memory + part * scalar_bytes;
+      std::byte* tile = walk.tile + part * vector_bytes;
+      for (std::int64_t left = area.rows; left > 0; --left, memory += row_step, tile += tile_step) {
+        const Vector number = hn::Set(Tag(), *reinterpret_cast<const T*>(memory));
+        const Vector value = hn::Mul(number, walk.factors[part]);
+        store(all_lanes ? value : hn::IfThenElse(used, value, load(tile)), tile);
+      }
+    }
+  }
+
   template <bool Gather>
   static bool move(const Rectangle& area) {
+    if (Gather && area.lane_step == 0 && area.lanes > 1) {
+      broadcast(area);
+      return true;
+    }
     const std::int64_t element = area.pairs ? 2 * scalar_bytes : scalar_bytes;
     const bool all_lanes = area.lanes == lanes;
     const bool neighbours = area.lane_step == element || area.lane_step == -element;

@@ -1,0 +1,288 @@
+#include "cpu/route.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace ringlet::cpu {
+namespace {
+
+using Kind = TransformKind;
+
+// An axis this long is likely to be split, which costs no room if one of its ends is free.
+constexpr std::int64_t long_axis = 4096;
+
+bool is_trigonometric(Kind kind) { return kind == Kind::cosine || kind == Kind::sine; }
+bool is_cropped(const Axis& axis) { return axis.output_length != 0; }
+
+// The axes in the order in which they are transformed. A real transform's halved axis is the one
+// next to the real side. The longest goes first, where its output is free, or else last, where its
+// input may be, and where a filter turns round.
+std::vector<std::size_t> ordered_axes(const TransformProblem& problem) {
+  const bool real_input =
+      problem.kind == Kind::real_to_complex || problem.kind == Kind::real_filter;
+  const bool real = real_input || problem.kind == Kind::complex_to_real;
+  std::vector<std::size_t> order(problem.axes.size() - (real ? 1 : 0));
+  std::iota(order.begin(), order.end(), 0);
+  if (!is_trigonometric(problem.kind)) {
+    std::erase_if(order, [&](std::size_t axis) { return problem.axes[axis].length == 1; });
+  }
+  const std::int64_t way = real_input || is_filter(problem.kind) || problem.type == 3 ? 1 : -1;
+  const auto rank = [&](std::size_t axis) {
+    return std::pair(way * std::max(problem.axes[axis].length, long_axis),
+                     std::abs(problem.axes[axis].output_stride));
+  };
+  std::sort(order.begin(), order.end(),
+            [&](std::size_t a, std::size_t b) { return rank(a) < rank(b); });
+  if (real || order.empty()) {
+    order.insert(real_input ? order.begin() : order.end(), problem.axes.size() - 1);
+  }
+  return order;
+}
+
+}  // namespace
+
+Loop loop_along(const TransformProblem& problem, const Axis& axis, std::int64_t place_stride) {
+  return {axis.length, axis.input_stride * problem.input.element_bytes(),
+          axis.output_stride * problem.output.element_bytes(), place_stride};
+}
+
+void take_line(Loop& line, Ends& ends) {
+  ends.in.entry_stride = line.in_stride;
+  ends.out.entry_stride = line.out_stride;
+  ends.in.place_stride = ends.out.place_stride = line.place_stride;
+  line.length = 1;
+}
+
+Route::Route(const Kernels& kernels, TransformProblem problem, const Places& places,
+             const Ends& ends, std::int64_t items)
+    : kernels_(kernels), problem_(std::move(problem)), places_(places), ends_(ends) {
+  for (Axis& axis : problem_.axes) {
+    if (axis.output_length == axis.length) axis.output_length = 0;
+  }
+  choose_legs();
+  middle_ = choose_middle();
+  items_ = measure_items(items);
+  const std::int64_t at_once = chunking(data_bytes()).units;
+  for (std::size_t leg = 0; leg < legs_.size(); ++leg) plan_leg(leg, at_once);
+}
+
+void Route::choose_legs() {
+  const std::vector<std::size_t> order = ordered_axes(problem_);
+  const Kind kind = problem_.kind;
+  for (const std::size_t axis : order) {
+    Leg leg{axis, kind, problem_.axes[axis]};
+    const bool first = axis == order.front();
+    const bool last = axis == order.back();
+    if (kind == Kind::real_to_complex && !first) leg.kind = Kind::forward;
+    if (kind == Kind::complex_to_real && !last) leg.kind = Kind::backward;
+    if (is_filter(kind) && last && !first) leg.kind = Kind::filter;
+    if (is_filter(kind) && !last) {
+      leg.kind = kind == Kind::real_filter && first ? Kind::real_to_complex : Kind::forward;
+      leg.line.output_start = leg.line.output_length = 0;
+    }
+    legs_.push_back(leg);
+  }
+  for (std::size_t out = order.size() - 1; is_filter(kind) && out-- > 0;) {
+    const bool halved = legs_[out].kind == Kind::real_to_complex;
+    Leg back{order[out], halved ? Kind::complex_to_real : Kind::backward,
+             problem_.axes[order[out]]};
+    back.line.input_length = extent(back.axis, legs_.size());
+    legs_.push_back(back);
+  }
+}
+
+std::size_t Route::summing_leg() const { return is_filter(problem_.kind) ? legs_.size() / 2 : 0; }
+
+bool Route::output_may_hold_work() const {
+  const Kind last = legs_.back().kind;
+  const bool real = is_trigonometric(last) || last == Kind::complex_to_real;
+  return ends_.out.scalar == problem_.precision && ends_.out.fusion == nullptr &&
+         (ends_.out.form == Form::real) == real;
+}
+
+// Where the data lie between legs.
+Storage Route::choose_middle() const {
+  if (legs_.size() == 1) return ends_.out;
+  const auto& axes = problem_.axes;
+  if (output_may_hold_work() && middle_terms() == 1 &&
+      std::none_of(axes.begin(), axes.end(), is_cropped)) {
+    if (legs_.back().kind != Kind::complex_to_real) return ends_.out;
+    // A row of padding has room for its reals, but perhaps not for its spectrum.
+    const auto padded = [](const Axis& axis) { return axis.input_length < axis.length; };
+    if (problem_.in_place() && ends_.in.form != Form::real &&
+        std::none_of(axes.begin(), axes.end() - 1, padded)) {
+      return ends_.in;
+    }
+  }
+  const Form form = is_trigonometric(problem_.kind) ? Form::real : Form::interleaved;
+  return {Slot::work_array, problem_.precision, form};
+}
+
+// The entries along an axis once `done` legs are. Padding does not exist before its leg.
+std::int64_t Route::extent(std::size_t axis, std::size_t done) const {
+  while (done-- > 0) {
+    const auto& [along, kind, line] = legs_[done];
+    if (along != axis) continue;
+    if (is_cropped(line)) return line.output_length;
+    return kind == Kind::real_to_complex ? line.length / 2 + 1 : line.length;
+  }
+  return problem_.axes[axis].input_length;
+}
+
+// A long last axis may use the work array between its passes, so it gets its full length there.
+bool Route::may_reuse_input(std::size_t leg) const {
+  return middle_.slot == Slot::work_array && is_last(leg) && legs_[leg].line.length > long_axis;
+}
+
+std::int64_t Route::middle_extent(std::size_t axis) const {
+  const Leg& last = legs_.back();
+  if (axis == last.axis && may_reuse_input(legs_.size() - 1)) {
+    return last.kind == Kind::complex_to_real ? last.line.length / 2 + 1 : last.line.length;
+  }
+  std::int64_t most = 1;
+  for (std::size_t done = 1; done < legs_.size(); ++done) most = std::max(most, extent(axis, done));
+  return most;
+}
+
+// The terms of the sum that lie between legs.
+std::int64_t Route::middle_terms() const { return summing_leg() > 0 ? ends_.in.sum.length : 1; }
+
+std::int64_t Route::item_entries(std::size_t done) const {
+  std::int64_t entries = done <= summing_leg() ? middle_terms() : 1;
+  for (std::size_t axis = 0; axis < problem_.axes.size(); ++axis) entries *= extent(axis, done);
+  return entries;
+}
+
+std::int64_t Route::data_bytes() const {
+  const auto bytes = [&](std::size_t done, Form form) {
+    return item_entries(done) * Storage{{}, problem_.precision, form}.entry_bytes();
+  };
+  return items_.count * std::max(bytes(0, ends_.in.form), bytes(legs_.size(), ends_.out.form));
+}
+
+// Whether lines along `axis` lie next to enough others to fill most of a vector.
+bool Route::side_by_side(const Axis& axis) const {
+  std::int64_t closer = 1;
+  for (const auto* others : {&problem_.axes, &problem_.batch}) {
+    for (const Axis& other : *others) {
+      if (std::abs(other.output_stride) >= std::abs(axis.output_stride)) continue;
+      closer *= is_cropped(other) ? other.output_length : other.length;
+    }
+  }
+  return closer > 1 && 2 * closer >= kernels_.lanes;
+}
+
+Units Route::measure_items(std::int64_t count) const {
+  const bool interleaved =
+      !problem_.batch.empty() && std::all_of(legs_.begin(), legs_.end(), [&](const Leg& leg) {
+        return std::abs(problem_.batch.back().output_stride) < std::abs(leg.line.output_stride);
+      });
+  std::int64_t bytes = middle_terms() * Storage{{}, problem_.precision, middle_.form}.entry_bytes();
+  for (std::size_t axis = 0; axis < problem_.axes.size(); ++axis) bytes *= middle_extent(axis);
+  return {count, bytes, interleaved ? kernels_.lanes : 1, middle_.slot == Slot::work_array};
+}
+
+Chunking Route::chunking(std::int64_t scratch_budget) const {
+  if (legs_.size() == 1) return {items_.count};
+  return choose_chunking(items_, std::max(scratch_budget, items_.least_scratch()));
+}
+
+void Route::plan_leg(std::size_t leg, std::int64_t items) {
+  const auto& [axis, kind, line] = legs_[leg];
+  const Slot in = leg == 0 ? ends_.in.slot : middle_.slot;
+  const Slot out = is_last(leg) ? ends_.out.slot : middle_.slot;
+  const bool shared =
+      in == out || (problem_.in_place() && in != Slot::work_array && out != Slot::work_array);
+  const FreeEnds free{may_reuse_input(leg),
+                      !shared && !is_cropped(line) && (!is_last(leg) || output_may_hold_work())};
+  const std::int64_t terms = leg == summing_leg() ? middle_terms() : 1;
+  const Lines lines{items * (item_entries(leg) / extent(axis, leg) / terms), side_by_side(line)};
+  const auto reduced = [&](Kind way, const Axis& ends) {
+    Reduction reduction = reduce(problem_, way, ends);
+    if (is_last(leg)) reduction.scale = problem_.scale;
+    return reduction;
+  };
+  if (is_filter(kind)) {
+    const bool real = kind == Kind::real_filter;
+    Axis back = legs_[leg].line;
+    back.input_length = back.length;
+    const Reduction forward = reduce(problem_, real ? Kind::real_to_complex : Kind::forward,
+                                     {back.length, legs_[leg].line.input_length});
+    const Reduction backward = reduced(real ? Kind::complex_to_real : Kind::backward, back);
+    plans_.emplace_back(kernels_, plan_filter(kernels_, forward, backward, lines), lines,
+                        ends_.in.sum.length);
+  } else {
+    plans_.emplace_back(kernels_, plan_line(kernels_, reduced(kind, line), lines, free), lines, 1);
+  }
+  least_for_lines_ = std::max(least_for_lines_, plans_.back().least_scratch());
+}
+
+void Route::add_tasks(Tasks& tasks, const Loops& items, std::int64_t scratch_offset,
+                      std::int64_t scratch_budget) const {
+  const Chunking chunks = chunking(scratch_budget - least_for_lines_);
+  const std::int64_t used = chunks.scratch_bytes();
+  add_chunked(tasks, {items, ends_.in.slot, ends_.out.slot, chunks, middle_, scratch_offset},
+              [&](Tasks& body, const Loops& chunk) {
+                add_legs(body, chunk, scratch_offset + used, scratch_budget - used);
+              });
+}
+
+// A work array is dense, in the output's order.
+std::vector<std::int64_t> Route::middle_strides(const Loops& loops) const {
+  std::vector<std::int64_t> strides;
+  for (const Loop& loop : loops) {
+    strides.push_back(middle_.slot == ends_.in.slot ? loop.in_stride : loop.out_stride);
+  }
+  if (middle_.slot != Slot::work_array) return strides;
+  // The sum has no stride in the output, and stays outermost.
+  std::vector<std::size_t> order(loops.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end() - 1, [&](std::size_t a, std::size_t b) {
+    return std::abs(loops[a].out_stride) < std::abs(loops[b].out_stride);
+  });
+  std::int64_t stride = middle_.entry_bytes();
+  for (const std::size_t i : order) {
+    strides[i] = stride;
+    stride *= loops[i].length;
+  }
+  return strides;
+}
+
+// Takes from `lines` the leg's own axis and, once it is due, the sum.
+Ends Route::ends_of(std::size_t leg, Loops& lines) const {
+  Ends ends{leg == 0 ? ends_.in : LineStorage{middle_},
+            is_last(leg) ? ends_.out : LineStorage{middle_}};
+  take_line(lines[legs_[leg].axis], ends);
+  ends.in.sum = leg == summing_leg() ? lines.back() : Loop{};
+  ends.in.spectrum = leg == summing_leg() ? ends_.in.spectrum : nullptr;
+  if (leg >= summing_leg()) lines.pop_back();
+  if (ends.in.fusion == nullptr && ends.in.spectrum == nullptr && ends.out.fusion == nullptr) {
+    for (Loop& loop : lines) loop.place_stride = 0;  // So that they may merge.
+  }
+  return ends;
+}
+
+void Route::add_legs(Tasks& tasks, const Loops& items, std::int64_t scratch_offset,
+                     std::int64_t scratch_budget) const {
+  const std::size_t rank = problem_.axes.size();
+  Loops all;  // The axes, the items and the sum.
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    all.push_back(loop_along(problem_, problem_.axes[axis], places_.stride(axis)));
+    all.back().length = middle_extent(axis);
+  }
+  all.insert(all.end(), items.begin(), items.end());
+  all.push_back(ends_.in.sum);
+  const std::vector<std::int64_t> middle = middle_strides(all);
+  for (std::size_t leg = 0; leg < legs_.size(); ++leg) {
+    Loops lines = all;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      if (i < rank) lines[i].length = extent(i, leg);
+      if (leg > 0) lines[i].in_stride = middle[i];
+      if (!is_last(leg)) lines[i].out_stride = middle[i];
+    }
+    const Ends ends = ends_of(leg, lines);
+    plans_[leg].add_tasks(tasks, ends.in, ends.out, lines, scratch_offset, scratch_budget);
+  }
+}
+
+}  // namespace ringlet::cpu

@@ -7,14 +7,13 @@
 #include "api/job.hpp"
 #include "core/error.hpp"
 #include "core/numbers.hpp"
+#include "runtime/batch.hpp"
 
 namespace ringlet::detail {
 namespace {
 
 constexpr std::align_val_t cache_line{64};
-// Split input and split output.
-constexpr std::size_t max_arguments = 4;
-using Pointers = std::array<std::byte*, max_arguments>;
+using Pointers = std::array<std::byte*, max_arrays>;
 
 struct HostMemory final : runtime::Memory {
   explicit HostMemory(std::int64_t size) : Memory(0, 0, size) {
@@ -30,7 +29,7 @@ struct HostMemory final : runtime::Memory {
 
 // How much of the outermost batch axis to do at a time. A long job is cut up so that it can report
 // progress, and whether anyone listens or not, so that the result's bits are the same.
-std::int64_t piece_length(const runtime::Problem& problem, const runtime::Step& outermost) {
+std::int64_t piece_length(const runtime::Problem& problem, const runtime::Extent& outermost) {
   constexpr std::int64_t least_bytes = std::int64_t{64} << 20;
   constexpr std::int64_t most_pieces = 100;
   constexpr std::int64_t least_items = 64;  // Keeps many threads and wide vectors busy.
@@ -40,12 +39,23 @@ std::int64_t piece_length(const runtime::Problem& problem, const runtime::Step& 
   return divide_up(outermost.length, pieces);
 }
 
+// Whether moving the arguments' pointers is enough to move along the outermost batch axis.
+bool is_periodic(const runtime::Problem& problem, const std::vector<runtime::Region>& regions) {
+  if (!runtime::is_fused(problem)) return true;
+  for (const runtime::Region& a : regions) {
+    for (const runtime::Region& b : regions) {
+      if (a.argument == b.argument && a.batch[0].stride != b.batch[0].stride) return false;
+    }
+  }
+  return !runtime::sees_position(std::get<TransformProblem>(problem), 0);
+}
+
 // One problem, as a series of equal pieces and perhaps a shorter last one.
 class Part {
  public:
   Part(const runtime::Problem& problem, const cpu::Options& options) {
     const std::vector<runtime::Region> regions = runtime::regions_of(problem);
-    if (!regions.back().batch.empty()) {
+    if (!regions.back().batch.empty() && is_periodic(problem, regions)) {
       length_ = regions.back().batch.front().length;
       piece_length_ = piece_length(problem, regions.back().batch.front());
       for (const runtime::Region& region : regions) {
@@ -88,7 +98,7 @@ class Part {
   std::int64_t length_ = 1;  // Of the outermost batch axis.
   std::int64_t piece_length_ = 1;
   std::int64_t items_per_index_ = 1;
-  std::array<std::int64_t, max_arguments> strides_{};
+  std::array<std::int64_t, max_arrays> strides_{};
   std::unique_ptr<cpu::Job> piece_;
   std::unique_ptr<cpu::Job> last_;
 };

@@ -5,7 +5,7 @@
 #include "api/job.hpp"
 #include "core/error.hpp"
 #include "runtime/explain.hpp"
-#include "runtime/host_job.hpp"
+#include "runtime/fused_host_job.hpp"
 
 namespace ringlet::detail {
 namespace {
@@ -42,15 +42,23 @@ class Part {
 
   [[nodiscard]] std::string explain(const ExplainOptions& options) const {
     if (whole_) return runtime::explain(problem_, whole_->schedule, executor_->profile(), options);
-    const runtime::Problem item = runtime::packed(problem_, 1);
+    const runtime::Problem item = runtime::is_fused(problem_)
+                                      ? runtime::first_item(std::get<TransformProblem>(problem_))
+                                      : runtime::packed(problem_, 1);
     const DeviceProfile& profile = executor_->profile();
     return "runs on host arrays only, since " + refusal_ + "\none item, once packed:\n" +
            runtime::explain(item, runtime::schedule(item, profile, {}), profile, options);
   }
 
-  std::shared_ptr<const runtime::HostJob> host_job() const {
-    return host_job_.get(
-        [&] { return std::make_shared<runtime::HostJob>(executor_, problem_, whole_, options_); });
+  [[nodiscard]] bool can_bind() const { return whole_ != nullptr; }
+
+  std::shared_ptr<const runtime::HostRunner> host_job() const {
+    return host_job_.get([&]() -> std::shared_ptr<const runtime::HostRunner> {
+      if (runtime::is_fused(problem_)) {
+        return runtime::fused_host_job(executor_, std::get<TransformProblem>(problem_), options_);
+      }
+      return std::make_shared<runtime::HostJob>(executor_, problem_, whole_, options_);
+    });
   }
 
   [[nodiscard]] std::shared_ptr<const runtime::Program> program(bool aligned) const {
@@ -74,7 +82,7 @@ class Part {
   std::shared_ptr<const runtime::Program> whole_;
   std::string refusal_;  // Why `whole_` is null.
   runtime::Lazy<runtime::Program> unaligned_;
-  runtime::Lazy<runtime::HostJob> host_job_;
+  runtime::Lazy<runtime::HostRunner> host_job_;
 };
 
 class GpuJob final : public Job {
@@ -98,9 +106,14 @@ class GpuJob final : public Job {
     return text;
   }
 
+  [[nodiscard]] bool can_bind() const override {
+    return std::all_of(parts_.begin(), parts_.end(),
+                       [](const Part& part) { return part.can_bind(); });
+  }
+
   void run_on_host(std::span<std::byte* const> arguments, const Advance& advance) const override {
     // Whatever can be refused is refused before any part has written.
-    std::vector<std::shared_ptr<const runtime::HostJob>> jobs;
+    std::vector<std::shared_ptr<const runtime::HostRunner>> jobs;
     for (const Part& part : parts_) jobs.push_back(part.host_job());
     for (const auto& job : jobs) job->run(arguments, advance);
   }

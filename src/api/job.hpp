@@ -15,6 +15,9 @@
 
 namespace ringlet::detail {
 
+// The most arguments, temporaries and constants that a job may have together.
+inline constexpr std::size_t max_arrays = 64;
+
 // Its arguments have been checked against the plan's.
 class Job {
  public:
@@ -26,6 +29,8 @@ class Job {
   [[nodiscard]] virtual std::int64_t scratch_bytes() const = 0;
   [[nodiscard]] virtual std::string explain(const ExplainOptions& options) const = 0;
   virtual void run_on_host(std::span<std::byte* const> arguments, const Advance& advance) const = 0;
+  // False if its arrays are too wide for the device, so that it runs only on host arrays.
+  [[nodiscard]] virtual bool can_bind() const { return true; }
   // The result needs this job to stay alive.
   [[nodiscard]] virtual std::unique_ptr<runtime::Commands> bind(
       std::span<const runtime::Placement> arguments, const runtime::Placement& scratch) const = 0;
@@ -37,6 +42,12 @@ std::unique_ptr<Job> make_cpu_job(const std::vector<runtime::Problem>& problems,
 std::unique_ptr<Job> make_gpu_job(const std::vector<runtime::Problem>& problems,
                                   std::shared_ptr<runtime::Executor> executor,
                                   const plan::Options& options);
+
+// Wraps the job of a task's problems, and gives it the task's own arrays as further arguments. On
+// a GPU, which `executor` is null without, host arrays cross once if the whole task fits.
+struct Task;
+std::unique_ptr<Job> make_sequence_job(const Task& task, std::unique_ptr<Job> problems,
+                                       std::shared_ptr<runtime::Executor> executor);
 
 // The CPU's device memory.
 std::shared_ptr<runtime::Memory> allocate_on_host(std::int64_t bytes);

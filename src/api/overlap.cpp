@@ -61,7 +61,7 @@ class Equation {
 
 // Take the first axis on which the two indices differ. By symmetry the difference is positive
 // there, and on each later axis it runs from −(length − 1) to length − 1.
-bool may_repeat(const std::vector<runtime::Step>& steps) {
+bool may_repeat(const std::vector<runtime::Extent>& steps) {
   for (auto first = steps.begin(); first != steps.end(); ++first) {
     if (first->length < 2) continue;
     Equation equation;
@@ -82,7 +82,7 @@ bool may_overlap(const runtime::Region& a, const runtime::Region& b, std::int64_
   if (distance >= a.end() - b.begin() || distance <= a.begin() - b.end()) return false;
   Equation equation;
   for (const runtime::Region* region : {&a, &b}) {
-    for (const runtime::Step& step : region->steps()) equation.add(step.stride, step.length - 1);
+    for (const runtime::Extent& step : region->steps()) equation.add(step.stride, step.length - 1);
   }
   // Trying each byte within the elements apart keeps the strides' common divisor useful.
   const std::int64_t target = distance + b.end() - 1 - a.begin();

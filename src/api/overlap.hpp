@@ -10,7 +10,7 @@
 namespace ringlet::detail {
 
 // Whether two different indices may lead to one place.
-bool may_repeat(const std::vector<runtime::Step>& steps);
+bool may_repeat(const std::vector<runtime::Extent>& steps);
 
 // Whether a byte may belong to both, if the memory of `b` starts `distance` bytes after that of
 // `a`.

@@ -1,7 +1,6 @@
 #include "api/planning.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <new>
 
 #include "api/layout.hpp"
@@ -16,10 +15,7 @@ namespace {
 template <class Checked>
 Task task_from(Checked checked, std::optional<std::size_t> max_scratch_bytes) {
   Task task{std::move(checked.arguments), {checked.problems.begin(), checked.problems.end()}};
-  if (max_scratch_bytes) {
-    task.options.max_scratch_bytes = static_cast<std::int64_t>(
-        std::min<std::uint64_t>(*max_scratch_bytes, std::numeric_limits<std::int64_t>::max()));
-  }
+  task.cap_scratch(max_scratch_bytes);
   return task;
 }
 
@@ -32,24 +28,86 @@ void check_float64(const Task& task, bool available, const std::string& device) 
   }
 }
 
+// The least value for which `fits` holds, given that it holds for all large ones.
+std::int64_t least_fitting(const std::function<bool(std::int64_t)>& fits) {
+  std::int64_t low = -1;
+  std::int64_t high = 0;
+  for (; !fits(high); high = 16 * high + 4096) low = high;
+  while (high - low > 1) {
+    const std::int64_t middle = low + (high - low) / 2;
+    (fits(middle) ? high : low) = middle;
+  }
+  return high;
+}
+
+// Calls `plan` with the options for the task's problems, whose cap is what the temporaries leave.
+// A planner's own refusal would count only its share of the scratch.
+void beside_temporaries(const Task& task, const std::function<void(const plan::Options&)>& plan) {
+  const std::int64_t taken = task.temporary_bytes();
+  plan::Options options = task.options;
+  if (taken == 0 || !options.max_scratch_bytes) return plan(options);
+  const std::int64_t cap = *options.max_scratch_bytes;
+  const auto fits = [&](std::int64_t bytes) {
+    options.max_scratch_bytes = bytes;
+    try {
+      plan(options);
+      return true;
+    } catch (const Error& error) {
+      if (!std::string_view(error.what()).starts_with("max_scratch_bytes")) throw;
+      return false;
+    }
+  };
+  if (cap >= taken && fits(cap - taken)) return;
+  fail(ErrorCode::unsupported, "max_scratch_bytes is ", cap, ", but this job needs at least ",
+       taken + least_fitting(fits), " bytes of scratch on this device. Raise the cap to that");
+}
+
 std::unique_ptr<Job> make_job(const Task& task, const DeviceState& device) {
   try {
-    if (device.executor) return make_gpu_job(task.problems, device.executor, task.options);
-    ensure(task.options.alternative == 0, "alternative schedules to be asked of GPUs only");
-    return make_cpu_job(task.problems, {device.threads, task.options.max_scratch_bytes});
+    ensure(device.executor || task.options.alternative == 0,
+           "alternative schedules to be asked of GPUs only");
+    std::unique_ptr<Job> job;
+    beside_temporaries(task, [&](const plan::Options& options) {
+      job = device.executor
+                ? make_gpu_job(task.problems, device.executor, options)
+                : make_cpu_job(task.problems, {device.threads, options.max_scratch_bytes});
+    });
+    if (task.own_arrays.empty() &&
+        std::none_of(task.problems.begin(), task.problems.end(), runtime::is_fused)) {
+      return job;
+    }
+    return make_sequence_job(task, std::move(job), device.executor);
   } catch (const std::bad_alloc&) {
     fail(ErrorCode::out_of_memory, "host memory ran out while making this plan's tables");
   }
 }
 
+// Windows keep a region within its argument's layout, though its strides alone do not.
+runtime::Region within(const Argument& argument, runtime::Region region) {
+  if (region.windows.empty()) return region;
+  const Layout layout = checked(argument.layout, argument.name);
+  const int bytes = static_cast<int>(size_of(layout.dtype)) / (layout.split ? 2 : 1);
+  region = {region.argument, region.written, bytes, layout.offset * bytes};
+  for (std::size_t axis = 0; axis < layout.shape.size(); ++axis) {
+    region.item.push_back({layout.shape[axis], layout.strides[axis] * bytes});
+  }
+  return region;
+}
+
 std::shared_ptr<const PlanState> make_state(const Task& task, const DeviceState& device) {
   check_float64(task, device.info.float64, device.info.id);
+  if (task.arguments.size() + task.own_arrays.size() > max_arrays) {
+    fail(ErrorCode::unsupported, "this job has more than ", max_arrays,
+         " arrays. Read fewer in its steps");
+  }
   auto state = std::make_shared<PlanState>();
   state->arguments = task.arguments;
   for (const runtime::Problem& problem : task.problems) {
     state->items += runtime::item_count(problem);
     for (runtime::Region& region : runtime::regions_of(problem)) {
-      state->regions.push_back(std::move(region));
+      const auto index = static_cast<std::size_t>(region.argument);
+      if (index >= task.arguments.size()) continue;
+      state->regions.push_back(within(task.arguments[index], std::move(region)));
     }
   }
   state->job = make_job(task, device);
@@ -58,7 +116,14 @@ std::shared_ptr<const PlanState> make_state(const Task& task, const DeviceState&
 
 // A plan's tables are at most a small multiple of one item's size.
 std::int64_t table_estimate(const Task& task) {
-  return task.problems.empty() ? 0 : runtime::data_bytes(runtime::packed(task.problems.front(), 1));
+  std::int64_t bytes = 0;
+  for (const OwnArray& array : task.own_arrays) bytes += std::ssize(array.constant);
+  if (task.problems.empty()) return bytes;
+  for (runtime::Region& region : runtime::regions_of(task.problems.back())) {
+    region.batch.clear();
+    bytes += region.data_bytes();
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -90,10 +155,13 @@ std::string explain(const Task& task, const std::string& profile, const ExplainO
   check_float64(task, limits.float64, profile);
   std::string text = concat("profile: ", profile, '\n', describe(task.arguments),
                             task.problems.empty() ? nothing_to_do : "");
-  for (const runtime::Problem& problem : task.problems) {
-    text += runtime::explain(problem, runtime::schedule(problem, limits, task.options), limits,
-                             options);
-  }
+  text += describe_own_arrays(task);
+  beside_temporaries(task, [&](const plan::Options& planning) {
+    for (const runtime::Problem& problem : task.problems) {
+      text +=
+          runtime::explain(problem, runtime::schedule(problem, limits, planning), limits, options);
+    }
+  });
   return text;
 }
 

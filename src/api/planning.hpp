@@ -5,19 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "plan/schedule.hpp"
+#include "api/task.hpp"
 #include "ringlet/registration.hpp"
 #include "ringlet/transform.hpp"
-#include "runtime/region.hpp"
 
 namespace ringlet::detail {
-
-struct Task {
-  std::vector<Argument> arguments;
-  std::vector<runtime::Problem> problems;
-  // To try a GPU planner's runner-up, set `alternative` in the result of `task_of`.
-  plan::Options options;
-};
 
 Task task_of(const TransformSpec& spec);
 Task task_of(const RegistrationSpec& spec);

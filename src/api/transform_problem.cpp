@@ -6,6 +6,7 @@
 #include "api/layout.hpp"
 #include "api/overlap.hpp"
 #include "api/transform_shape.hpp"
+#include "runtime/batch.hpp"
 
 namespace ringlet::detail {
 namespace {
@@ -151,29 +152,6 @@ void check_distinct_outputs(const TransformProblem& problem, const TransformSpec
          spec.in_place ? " in_place. " : ". ", remedy);
 }
 
-// Items are independent, so they may be taken in any order.
-void simplify_batch(TransformProblem& problem) {
-  for (Axis& axis : problem.batch) {
-    if (axis.output_stride > 0) continue;
-    problem.input.offset += (axis.length - 1) * axis.input_stride;
-    problem.output.offset += (axis.length - 1) * axis.output_stride;
-    axis.input_stride = -axis.input_stride;
-    axis.output_stride = -axis.output_stride;
-  }
-  std::sort(problem.batch.begin(), problem.batch.end(),
-            [](const Axis& a, const Axis& b) { return a.output_stride > b.output_stride; });
-  std::vector<Axis> merged;
-  for (Axis axis : problem.batch) {
-    if (!merged.empty() && merged.back().input_stride == axis.length * axis.input_stride &&
-        merged.back().output_stride == axis.length * axis.output_stride) {
-      axis.input_length = axis.length *= merged.back().length;
-      merged.pop_back();
-    }
-    merged.push_back(axis);
-  }
-  problem.batch = std::move(merged);
-}
-
 // The real (0) or imaginary (1) parts of a complex problem's arrays, as real arrays.
 TransformProblem part_of(TransformProblem problem, int part) {
   const auto select = [&](Operand& operand, std::int64_t Axis::*stride) {
@@ -243,7 +221,7 @@ CheckedTransform check_transform(const TransformSpec& spec) {
     if (spec.in_place) align_in_place(problem, spec, shape);
     check_distinct_outputs(problem, spec, shape);
     problems = real_problems(problem);
-    for (TransformProblem& each : problems) simplify_batch(each);
+    for (TransformProblem& each : problems) runtime::simplify_batch(each);
   }
   return {arguments_of(spec, shape, problems), problems};
 }

@@ -56,14 +56,9 @@ void copy_box(const std::byte* source, std::byte* target, std::vector<Loop> loop
   copy_runs(source, target, loops, static_cast<std::size_t>(run_bytes));
 }
 
-// The largest box of the batch that starts at item `first` and holds at most `most` items.
-struct Box {
-  std::vector<std::int64_t> start;
-  std::vector<std::int64_t> lengths;
-  std::int64_t items = 1;
-};
+}  // namespace
 
-Box box_at(const std::vector<Step>& batch, std::int64_t first, std::int64_t most) {
+Box box_at(const std::vector<Extent>& batch, std::int64_t first, std::int64_t most) {
   Box box{std::vector<std::int64_t>(batch.size()), std::vector<std::int64_t>(batch.size(), 1)};
   bool whole = true;  // Whether the box spans all of the axes seen so far.
   for (std::size_t axis = batch.size(); axis-- > 0;) {
@@ -78,12 +73,10 @@ Box box_at(const std::vector<Step>& batch, std::int64_t first, std::int64_t most
   return box;
 }
 
-}  // namespace
-
 void copy_items(const std::byte* source, const Region& source_region, std::byte* target,
                 const Region& target_region, std::int64_t first, std::int64_t count) {
-  const std::vector<Step> from = source_region.steps();
-  const std::vector<Step> to = target_region.steps();
+  const std::vector<Extent> from = source_region.steps();
+  const std::vector<Extent> to = target_region.steps();
   for (std::int64_t done = 0; done < count;) {
     const Box box = box_at(source_region.batch, first + done, count - done);
     std::int64_t source_offset = source_region.offset;
@@ -100,6 +93,38 @@ void copy_items(const std::byte* source, const Region& source_region, std::byte*
              source_region.element_bytes);
     done += box.items;
   }
+}
+
+// Halves the region until each part lies wholly inside or wholly outside the windows.
+void copy_existing(const std::byte* source, Region from, std::byte* target, Region to) {
+  for (Region* region : {&from, &to}) {
+    region->item = region->steps();
+    region->batch.clear();
+  }
+  std::size_t widest = 0;
+  std::int64_t widest_span = 0;
+  for (const Window& window : from.windows) {
+    const Reach reach = reach_of(window.index, from.item);
+    if (reach.most < 0 || reach.least >= window.limit) return;
+    if (reach.least >= 0 && reach.most < window.limit) continue;
+    for (std::size_t axis = 0; axis < from.item.size(); ++axis) {
+      const std::int64_t span = std::abs(window.index.strides[axis]) * (from.item[axis].length - 1);
+      if (span <= widest_span) continue;
+      widest = axis;
+      widest_span = span;
+    }
+  }
+  if (widest_span == 0) return copy_items(source, from, target, to, 0, 1);
+  const std::int64_t length = from.item[widest].length;
+  const std::int64_t half = length / 2;
+  from.item[widest].length = to.item[widest].length = half;
+  copy_existing(source, from, target, to);
+  for (Region* region : {&from, &to}) {
+    region->item[widest].length = length - half;
+    region->offset += half * region->item[widest].stride;
+  }
+  for (Window& window : from.windows) window.index.offset += half * window.index.strides[widest];
+  copy_existing(source, std::move(from), target, std::move(to));
 }
 
 }  // namespace ringlet::runtime

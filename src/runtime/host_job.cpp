@@ -24,6 +24,8 @@ void raise_to(std::vector<std::int64_t>& sizes, int index, std::int64_t bytes) {
   sizes[place] = std::max(sizes[place], bytes);
 }
 
+}  // namespace
+
 SlotSizes sizes_of(const Problem& problem, const plan::Schedule& schedule) {
   SlotSizes sizes{{schedule.scratch_bytes}, {}};
   for (const Region& region : regions_of(problem)) {
@@ -33,7 +35,7 @@ SlotSizes sizes_of(const Problem& problem, const plan::Schedule& schedule) {
   // In place, a kernel may also use the padding of the last row.
   for (const plan::Launch& launch : schedule.launches) {
     for (const plan::Binding& binding : launch.bindings) {
-      if (binding.argument != plan::scratch_argument) {
+      if (binding.argument != plan::scratch_argument && !binding.generous) {
         raise_to(sizes.device, binding.argument + 1, binding.end);
       }
     }
@@ -41,7 +43,34 @@ SlotSizes sizes_of(const Problem& problem, const plan::Schedule& schedule) {
   return sizes;
 }
 
-}  // namespace
+void bind_slot(Slot& slot, const SlotSizes& sizes, const std::shared_ptr<const void>& key,
+               const Binder& binder) {
+  if (slot.commands_key == key) return;
+  std::vector<Placement> places;
+  for (std::size_t index = 0; index < sizes.device.size(); ++index) {
+    places.push_back({slot.device[index], 0, sizes.device[index]});
+  }
+  slot.commands = binder(std::span(places).subspan(1), places.front());
+  slot.commands_key = key;
+}
+
+void bind_slot(Slot& slot, const SlotSizes& sizes, const std::shared_ptr<const Program>& program,
+               Gpu& gpu) {
+  bind_slot(slot, sizes, program,
+            [&](std::span<const Placement> arguments, const Placement& scratch) {
+              return gpu.bind(program->dispatches(arguments, scratch));
+            });
+}
+
+bool is_dense(std::int64_t span_bytes, std::int64_t data_bytes) {
+  return span_bytes <= negligible_bytes || span_bytes / max_sparseness <= data_bytes;
+}
+
+void refuse_item(std::int64_t needed, std::int64_t limit) {
+  fail(ErrorCode::out_of_memory, "one item of this job needs ", needed,
+       " bytes of device memory, but memory_limit is ", limit,
+       ". Raise it, free some of the device's memory, or use the CPU");
+}
 
 HostJob::HostJob(std::shared_ptr<Executor> executor, const Problem& problem,
                  std::shared_ptr<const Program> whole, const plan::Options& options)
@@ -63,7 +92,7 @@ bool HostJob::suits_own_layout(const Problem& problem, const plan::Schedule& sch
   const std::int64_t needed = sizes_of(problem, schedule).device_bytes();
   const std::int64_t span = needed - schedule.scratch_bytes;
   return needed <= executor_->slots().memory_limit() && (items_ == 1 || data <= 2 * chunk_bytes) &&
-         (span <= negligible_bytes || span / max_sparseness <= data);
+         is_dense(span, data);
 }
 
 void HostJob::choose_chunks(const Problem& problem, plan::Options options) {
@@ -85,11 +114,7 @@ void HostJob::choose_chunks(const Problem& problem, plan::Options options) {
       program_ = executor_->load(std::move(candidate));
       return;
     }
-    if (chunk_items_ == 1) {
-      fail(ErrorCode::out_of_memory, "one item of this job needs ", needed,
-           " bytes of device memory, but memory_limit is ", limit,
-           ". Raise it, free some of the device's memory, or use the CPU");
-    }
+    if (chunk_items_ == 1) refuse_item(needed, limit);
     const std::int64_t fitting = limit / max_slots / divide_up(needed, chunk_items_);
     most = std::clamp<std::int64_t>(fitting, 1, chunk_items_ - 1);
   }
@@ -110,17 +135,6 @@ Region HostJob::staged_region(std::size_t index, std::int64_t first) const {
 
 std::int64_t HostJob::items_from(std::int64_t first) const {
   return std::min(chunk_items_, items_ - first);
-}
-
-void HostJob::bind(Slot& slot) const {
-  if (slot.commands_key == program_) return;
-  std::vector<Placement> places;
-  for (std::size_t index = 0; index < sizes_.device.size(); ++index) {
-    places.push_back({slot.device[index], 0, sizes_.device[index]});
-  }
-  slot.commands =
-      executor_->gpu().bind(program_->dispatches(std::span(places).subspan(1), places.front()));
-  slot.commands_key = program_;
 }
 
 // A short last chunk is computed in full. Items are independent, so the stale ones do no harm.
@@ -160,7 +174,7 @@ void HostJob::run(std::span<std::byte* const> arguments,
                   const std::function<void(std::int64_t)>& advance) const {
   std::vector<Slot> slots =
       executor_->slots().acquire(sizes_, static_cast<std::size_t>(slot_count_));
-  for (Slot& slot : slots) bind(slot);
+  for (Slot& slot : slots) bind_slot(slot, sizes_, program_, executor_->gpu());
   const std::int64_t chunks = divide_up(items_, chunk_items_);
   for (std::int64_t chunk = 0; chunk < chunks + slot_count_; ++chunk) {
     Slot& slot = slots[static_cast<std::size_t>(chunk % slot_count_)];

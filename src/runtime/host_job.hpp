@@ -17,15 +17,36 @@
 
 namespace ringlet::runtime {
 
-class HostJob {
+// The device sizes are the scratch's, then each argument's.
+SlotSizes sizes_of(const Problem& problem, const plan::Schedule& schedule);
+// Gives the slot commands on its own memory, unless it still has those that `key` stands for.
+using Binder =
+    std::function<std::unique_ptr<Commands>(std::span<const Placement>, const Placement& scratch)>;
+void bind_slot(Slot& slot, const SlotSizes& sizes, const std::shared_ptr<const void>& key,
+               const Binder& binder);
+void bind_slot(Slot& slot, const SlotSizes& sizes, const std::shared_ptr<const Program>& program,
+               Gpu& gpu);
+// Whether arrays are better sent with their gaps than packed.
+bool is_dense(std::int64_t span_bytes, std::int64_t data_bytes);
+[[noreturn]] void refuse_item(std::int64_t needed, std::int64_t limit);
+
+class HostRunner {
+ public:
+  virtual ~HostRunner() = default;
+  // Calls `advance` with the number of items in each chunk as it ends.
+  virtual void run(std::span<std::byte* const> arguments,
+                   const std::function<void(std::int64_t)>& advance) const = 0;
+};
+
+// For problems that are not fused.
+class HostJob final : public HostRunner {
  public:
   // `whole` does `problem` in its own layout, or is null if the device cannot.
   HostJob(std::shared_ptr<Executor> executor, const Problem& problem,
           std::shared_ptr<const Program> whole, const plan::Options& options);
 
-  // Calls `advance` with the number of items in each chunk as it ends.
   void run(std::span<std::byte* const> arguments,
-           const std::function<void(std::int64_t)>& advance) const;
+           const std::function<void(std::int64_t)>& advance) const override;
 
  private:
   bool suits_own_layout(const Problem& problem, const plan::Schedule& schedule) const;
@@ -33,7 +54,6 @@ class HostJob {
   // Device region `index`, with the host's batch axes and item `first` at its start.
   [[nodiscard]] Region staged_region(std::size_t index, std::int64_t first) const;
   [[nodiscard]] std::int64_t items_from(std::int64_t first) const;
-  void bind(Slot& slot) const;
   void start(Slot& slot, std::span<std::byte* const> arguments, std::int64_t first) const;
   void finish(Slot& slot, std::span<std::byte* const> arguments, std::int64_t first) const;
 
@@ -43,7 +63,7 @@ class HostJob {
 
   std::shared_ptr<const Program> program_;
   std::vector<Region> device_regions_;
-  SlotSizes sizes_;  // The device sizes are the scratch's, then each argument's.
+  SlotSizes sizes_;
   bool packed_ = false;
   std::int64_t chunk_items_;
   std::int64_t slot_count_ = 1;

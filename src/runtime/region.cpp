@@ -3,27 +3,83 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "runtime/batch.hpp"
+
 namespace ringlet::runtime {
 namespace {
 
-void add_regions(const TransformProblem& problem, bool written, std::vector<Region>& regions) {
-  const Operand& operand = written ? problem.output : problem.input;
+// The lengths of a problem's axes at one point of its course, then that of a summed axis.
+enum class Stage : std::uint8_t { load, spectrum, store };
+
+std::vector<std::int64_t> item_lengths(const TransformProblem& problem, Stage stage) {
+  std::vector<std::int64_t> lengths;
+  for (const Axis& axis : problem.axes) {
+    const bool cropped = stage == Stage::store && axis.output_length > 0;
+    const std::int64_t whole = cropped ? axis.output_length : axis.length;
+    lengths.push_back(stage == Stage::load ? axis.input_length : whole);
+  }
+  if ((stage == Stage::store && problem.kind == TransformKind::real_to_complex) ||
+      (stage == Stage::spectrum && problem.kind == TransformKind::real_filter)) {
+    lengths.back() = lengths.back() / 2 + 1;
+  }
+  if (problem.summed && stage != Stage::store) lengths.push_back(problem.summed->length);
+  return lengths;
+}
+
+// The strides of `index` in the order of `Region::steps`.
+std::vector<std::int64_t> batch_first(const TransformProblem& problem, const LinearIndex& index) {
+  std::vector<std::int64_t> strides = index.strides;
+  strides.resize(problem.axes.size() + problem.batch.size() + 1);
+  std::rotate(strides.begin(), strides.begin() + std::ssize(problem.axes), strides.end() - 1);
+  return strides;
+}
+
+void add_regions(const TransformProblem& problem, Stage stage, const Operand& operand,
+                 const LinearIndex& index, std::vector<Region>& regions) {
   const int bytes = operand.element_bytes();
-  const auto step_of = [&](const Axis& axis) {
-    return written ? Step{axis.length, axis.output_stride * bytes}
-                   : Step{axis.input_length, axis.input_stride * bytes};
-  };
-  Region region{operand.argument, written, bytes, operand.offset * bytes};
-  for (const Axis& axis : problem.batch) region.batch.push_back(step_of(axis));
-  for (const Axis& axis : problem.axes) region.item.push_back(step_of(axis));
-  if (written && problem.kind == TransformKind::real_to_complex) {
-    region.item.back().length = problem.axes.back().length / 2 + 1;
+  Region region{operand.argument, &operand == &problem.output, bytes, index.offset * bytes};
+  const std::vector<std::int64_t> strides = batch_first(problem, index);
+  auto stride = strides.begin();
+  for (const Axis& axis : problem.batch) region.batch.push_back({axis.length, *stride++ * bytes});
+  for (const std::int64_t length : item_lengths(problem, stage)) {
+    region.item.push_back({length, *stride++ * bytes});
+  }
+  if (stage != Stage::spectrum) {
+    region.windows = (stage == Stage::load ? problem.load : problem.store).windows;
+    for (Window& window : region.windows) window.index.strides = batch_first(problem, window.index);
   }
   regions.push_back(region);
   if (operand.form == Form::split) {
     ++region.argument;
     regions.push_back(region);
   }
+}
+
+LinearIndex index_of(const TransformProblem& problem, const Operand& operand,
+                     std::int64_t Axis::*stride) {
+  LinearIndex index{operand.offset, {}};
+  for (const Axis& axis : problem.axes) index.strides.push_back(axis.*stride);
+  for (const Axis& axis : problem.batch) index.strides.push_back(axis.*stride);
+  if (problem.summed) index.strides.push_back(*problem.summed.*stride);
+  return index;
+}
+
+std::vector<Region> transform_regions(const TransformProblem& problem) {
+  std::vector<Region> regions;
+  const auto add_taps = [&](Stage stage, const std::optional<Step>& step) {
+    if (!step) return;
+    for (const Tap& tap : step->taps) {
+      if (tap.array) add_regions(problem, stage, *tap.array, tap.index, regions);
+    }
+  };
+  add_regions(problem, Stage::load, problem.input,
+              index_of(problem, problem.input, &Axis::input_stride), regions);
+  add_taps(Stage::load, problem.load.step);
+  add_taps(Stage::spectrum, problem.spectrum);
+  add_taps(Stage::store, problem.store.step);
+  add_regions(problem, Stage::store, problem.output,
+              index_of(problem, problem.output, &Axis::output_stride), regions);
+  return regions;
 }
 
 Region image_region(const RegistrationProblem& problem, const ImageStack& stack, int argument) {
@@ -38,11 +94,11 @@ Region image_region(const RegistrationProblem& problem, const ImageStack& stack,
 }
 
 // Where the batch belongs among an item's axes: with its tightest long axis, else its widest.
-std::int64_t batch_spacing(const std::vector<Step>& batch) {
+std::int64_t batch_spacing(const std::vector<Extent>& batch) {
   constexpr std::int64_t long_axis = 16;
   std::int64_t spacing = 0;
-  for (const Step& step : batch) spacing = std::max(spacing, std::abs(step.stride));
-  for (const Step& step : batch) {
+  for (const Extent& step : batch) spacing = std::max(spacing, std::abs(step.stride));
+  for (const Extent& step : batch) {
     if (step.length < long_axis || step.stride == 0) continue;
     spacing = std::min(spacing, std::abs(step.stride));
   }
@@ -52,22 +108,9 @@ std::int64_t batch_spacing(const std::vector<Step>& batch) {
 // Gapless strides, in elements, for the item's axes and then the batch. They keep the order that
 // the axes have in `region`, so that the host copies runs and never transposes.
 std::vector<std::int64_t> packed_strides(const Region& region, std::int64_t items) {
-  std::vector<Step> steps = region.item;
+  std::vector<Extent> steps = region.item;
   steps.push_back({items, batch_spacing(region.batch)});
-  std::vector<std::size_t> order;
-  for (std::size_t index = 0; index < steps.size(); ++index) {
-    if (steps[index].stride != 0) order.push_back(index);
-  }
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    return std::abs(steps[a].stride) < std::abs(steps[b].stride);
-  });
-  std::vector<std::int64_t> strides(steps.size());
-  std::int64_t stride = 1;
-  for (const std::size_t index : order) {
-    strides[index] = stride;
-    stride *= steps[index].length;
-  }
-  return strides;
+  return gapless_strides(steps);
 }
 
 TransformProblem packed_transform(TransformProblem problem, std::int64_t items) {
@@ -97,38 +140,67 @@ RegistrationProblem packed_registration(RegistrationProblem problem, std::int64_
 
 }  // namespace
 
-std::vector<Step> Region::steps() const {
-  std::vector<Step> all = batch;
+std::vector<std::int64_t> gapless_strides(const std::vector<Extent>& steps) {
+  std::vector<std::size_t> order;
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    if (steps[index].stride != 0) order.push_back(index);
+  }
+  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return std::abs(steps[a].stride) < std::abs(steps[b].stride);
+  });
+  std::vector<std::int64_t> strides(steps.size());
+  std::int64_t stride = 1;
+  for (const std::size_t index : order) {
+    strides[index] = stride;
+    stride *= steps[index].length;
+  }
+  return strides;
+}
+
+Reach reach_of(const LinearIndex& index, const std::vector<Extent>& steps) {
+  Reach reach{index.offset, index.offset};
+  for (std::size_t axis = 0; axis < steps.size(); ++axis) {
+    const std::int64_t span = index.strides[axis] * (steps[axis].length - 1);
+    (span < 0 ? reach.least : reach.most) += span;
+  }
+  return reach;
+}
+
+std::vector<Extent> Region::steps() const {
+  std::vector<Extent> all = batch;
   all.insert(all.end(), item.begin(), item.end());
   return all;
 }
 
 std::int64_t Region::begin() const {
   std::int64_t first = offset;
-  for (const Step& step : steps())
+  for (const Extent& step : steps())
     first += std::min<std::int64_t>(step.stride, 0) * (step.length - 1);
   return first;
 }
 
 std::int64_t Region::end() const {
   std::int64_t last = offset;
-  for (const Step& step : steps())
+  for (const Extent& step : steps())
     last += std::max<std::int64_t>(step.stride, 0) * (step.length - 1);
   return last + element_bytes;
 }
 
 std::int64_t Region::data_bytes() const {
   std::int64_t bytes = element_bytes;
-  for (const Step& step : steps()) bytes *= step.stride == 0 ? 1 : step.length;
+  for (const Extent& step : steps()) bytes *= step.stride == 0 ? 1 : step.length;
   return bytes;
+}
+
+bool is_fused(const Problem& problem) {
+  const auto* transform = std::get_if<TransformProblem>(&problem);
+  return transform != nullptr && (!transform->load.is_plain() || !transform->store.is_plain() ||
+                                  transform->spectrum || transform->summed);
 }
 
 std::vector<Region> regions_of(const Problem& problem) {
   if (const auto* transform = std::get_if<TransformProblem>(&problem)) {
-    std::vector<Region> regions;
-    add_regions(*transform, false, regions);
-    add_regions(*transform, true, regions);
-    return regions;
+    return transform_regions(*transform);
   }
   const auto& registration = std::get<RegistrationProblem>(problem);
   constexpr int row_bytes = RegistrationProblem::result_floats * bytes_of(Scalar::f32);
@@ -146,15 +218,15 @@ std::int64_t data_bytes(const Problem& problem) {
 std::int64_t item_count(const Problem& problem) {
   const std::vector<Region> regions = regions_of(problem);
   std::int64_t count = 1;
-  for (const Step& step : regions.front().batch) count *= step.length;
+  for (const Extent& step : regions.front().batch) count *= step.length;
   return count;
 }
 
 Problem shortened(const Problem& problem, std::int64_t length) {
   Problem result = problem;
   if (auto* transform = std::get_if<TransformProblem>(&result)) {
-    transform->batch.front().length = transform->batch.front().input_length = length;
-    if (length == 1) transform->batch.erase(transform->batch.begin());
+    narrow(*transform, 0, 0, length);
+    simplify_batch(*transform);
   } else {
     std::get<RegistrationProblem>(result).pairs = length;
   }

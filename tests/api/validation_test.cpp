@@ -193,7 +193,7 @@ std::multiset<std::int64_t> bytes_in(const runtime::Region& region, std::int64_t
   std::multiset<std::int64_t> places{start};
   auto steps = region.steps();
   steps.push_back({region.element_bytes, 1});
-  for (const runtime::Step& step : steps) {
+  for (const runtime::Extent& step : steps) {
     for (const std::int64_t place : std::multiset(places)) {
       for (int index = 1; index < step.length; ++index) places.insert(place + index * step.stride);
     }

@@ -41,7 +41,8 @@ class Elementary {
 
     const V quadrant = quarters - 4.0 * floor(quarters * 0.25);
     const auto even = abs(abs(quadrant - 2.0) - 1.0) > 0.5;
-    const V sign = select(quadrant > 1.5, x.like(-1), x.like(1));
+    const V sign =
+        select(abs(x) < infinity, select(quadrant > 1.5, x.like(-1), x.like(1)), x.like(undefined));
     return {select(even, cosine, -sine) * sign, select(even, sine, cosine) * sign};
   }
 
@@ -85,6 +86,7 @@ class Elementary {
 
  private:
   static constexpr double infinity = std::numeric_limits<double>::infinity();
+  static constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
   // The first piece is so short that its product with any exponent is exact.
   static constexpr std::array log_of_two = wide ? std::array{0xb17217f7p-32, 0xd1cf79abc9e3b398p-96}
                                                 : std::array{0xb172p-16, 0x17f7d1cf79abp-64};
@@ -95,9 +97,10 @@ class Elementary {
     V exponent;
   };
 
-  // x − count · Σ pieces
+  // x − count · Σ pieces. A Vulkan driver may add the pieces up first, which loses their point,
+  // but it cannot reach across the `min`.
   static V reduced(V x, V count, std::span<const double> pieces) {
-    for (const double piece : pieces) x = fma(count, x.like(-piece), x);
+    for (const double piece : pieces) x = min(fma(count, x.like(-piece), x), x.like(0x1p100));
     return x;
   }
 
@@ -137,9 +140,8 @@ class Elementary {
 
   // For a function that is infinite at infinity, and has no value below 0.
   static V with_edge_cases(V x, V result, double at_zero) {
-    const V undefined = x.like(std::numeric_limits<double>::quiet_NaN());
     return select(x > 0.0, select(x < infinity, result, x),
-                  select(x >= 0.0, x.like(at_zero), undefined));
+                  select(x >= 0.0, x.like(at_zero), x.like(undefined)));
   }
 };
 

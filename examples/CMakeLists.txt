@@ -1,5 +1,5 @@
 # Each example checks its own answer, and so is a test as well.
-foreach(name IN ITEMS host_arrays device_buffers)
+foreach(name IN ITEMS host_arrays device_buffers custom_step)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE ringlet::ringlet)
   ringlet_set_warnings(example_${name})

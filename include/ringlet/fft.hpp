@@ -63,6 +63,18 @@ struct DctnOptions {
   Device device;
 };
 
+/// Settings for `transform`. Each means what it does in a TransformSpec.
+struct TransformOptions {
+  std::vector<int> axes;
+  Shape lengths;
+  Norm norm = Norm::backward;
+  std::optional<int> type;
+  std::optional<bool> orthogonalize;
+  step::Function load;
+  step::Function store;
+  Device device;
+};
+
 /// A host array whose elements are not complex.
 template <class A>
 concept RealHostArray = HostArray<A> && std::is_arithmetic_v<typename A::value_type>;
@@ -89,6 +101,10 @@ FftnOptions on_two_axes(FftnOptions options);
 void transform(const AnyView& input, TransformSpec spec, const Device& device,
                const std::function<HostSpan(const Shape&)>& allocate);
 
+/// Likewise with steps, and into `dtype`.
+void transform(Transform kind, const AnyView& input, const TransformOptions& options, DType dtype,
+               const std::function<HostSpan(const Shape&)>& allocate);
+
 template <Element T, class Options>
 Array<T> transformed(Transform kind, const AnyView& input, const Options& options) {
   Array<T> result;
@@ -100,6 +116,17 @@ Array<T> transformed(Transform kind, const AnyView& input, const Options& option
 }
 
 }  // namespace detail
+
+/// Any transform with your own steps, whose result is a `T`:
+///
+///     transform<float>(Transform::rfft, pixels, {.store = [](auto x) { return abs(x); }});
+template <Element T>
+Array<T> transform(Transform kind, const AnyView& x, const TransformOptions& options = {}) {
+  Array<T> result;
+  detail::transform(kind, x, options, dtype_of<T>,
+                    [&](const Shape& shape) { return HostSpan(result = Array<T>(shape)); });
+  return result;
+}
 
 /// The discrete Fourier transform along one axis, of real or complex input.
 template <HostArray A>

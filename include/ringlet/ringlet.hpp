@@ -8,4 +8,6 @@
 #include "ringlet/layout.hpp"
 #include "ringlet/plan.hpp"
 #include "ringlet/registration.hpp"
+#include "ringlet/step.hpp"
+#include "ringlet/stft.hpp"
 #include "ringlet/transform.hpp"

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ringlet/plan.hpp"
+#include "ringlet/step.hpp"
 
 namespace ringlet {
 
@@ -40,18 +41,22 @@ struct TransformSpec {
   bool in_place = false;
   /// Caps `Plan::scratch_bytes`. A cap that cannot be met is refused, with the least that can.
   std::optional<std::size_t> max_scratch_bytes;
+  /// Applied to each element of the input as it is read, but not to the zeros that pad it.
+  step::Function load;
+  /// Applied to each element of the result, after `norm`. If it is real, so may the output be.
+  step::Function store;
 };
 
 /// The layout of the result: `spec.output` if set, else the one that the transform gives by itself.
 /// That is C order out of place, and in place the one that fits over the input. It has the input's
-/// scalar type, and if complex is split when the input is.
+/// scalar type, or float32 for integers, and if complex is split when the input is.
 Layout output_layout(const TransformSpec& spec);
 
 /// The real side of an in-place real transform: C order, each row padded to hold n/2 + 1 complex.
 Layout padded_real_layout(DType dtype, const Shape& shape);
 
 /// The plan's arguments are "input" and "output", or "data" alone in place. A split array takes two
-/// places, such as "input.real" and "input.imag".
+/// places, such as "input.real" and "input.imag". The steps' named arrays follow.
 Plan plan_transform(const TransformSpec& spec, const Device& device = {});
 
 /// As `Plan::explain`, for a GPU with the named profile's limits. Needs no such device.

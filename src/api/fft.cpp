@@ -1,11 +1,10 @@
 #include "ringlet/fft.hpp"
 
-#include <cstring>
-#include <new>
-
+#include "api/host_array.hpp"
 #include "api/layout.hpp"
 #include "api/planning.hpp"
-#include "runtime/host_copy.hpp"
+#include "api/step_lowering.hpp"
+#include "api/transform_problem.hpp"
 
 namespace ringlet::detail {
 namespace {
@@ -17,37 +16,6 @@ Shape lengths_from(std::optional<std::int64_t> n) { return n ? Shape{*n} : Shape
 DType promoted(DType dtype, Transform kind) {
   return dtype_from(is_integer(dtype) ? Scalar::f64 : scalar_of(dtype),
                     is_complex(dtype) || kind == Transform::irfft);
-}
-
-runtime::Region region_of(const Layout& layout, int element_bytes) {
-  const Layout whole = checked(layout, "input");
-  const auto spacing = static_cast<std::int64_t>(size_of(layout.dtype));
-  runtime::Region region{.element_bytes = element_bytes, .offset = layout.offset * spacing};
-  for (std::size_t axis = 0; axis < whole.shape.size(); ++axis) {
-    region.item.push_back({whole.shape[axis], whole.strides[axis] * spacing});
-  }
-  return region;
-}
-
-// A C-order copy of real `input`, as the wider `dtype`.
-std::vector<std::byte> widened(const Anchored& input, DType dtype) {
-  const Layout layout{dtype, input.layout.shape};
-  std::vector<std::byte> values(layout.bytes());
-  if (values.empty()) return values;
-  if (input.data == nullptr) refuse("input is a null pointer");
-  // Each lands at the start of its new element, and so a float is already its real part.
-  const auto bytes = static_cast<int>(size_of(input.layout.dtype));
-  runtime::copy_items(static_cast<const std::byte*>(input.data), region_of(input.layout, bytes),
-                      values.data(), region_of(layout, bytes), 0, 1);
-  if (!is_integer(input.layout.dtype)) return values;
-  const std::size_t spacing = size_of(dtype);
-  for (std::size_t place = 0; place < values.size(); place += spacing) {
-    std::uint16_t word = 0;
-    std::memcpy(&word, &values[place], sizeof word);
-    const double value = bytes == 1 ? std::to_integer<std::uint16_t>(values[place]) : word;
-    std::memcpy(&values[place], &value, sizeof value);
-  }
-  return values;
 }
 
 std::string key_of(const TransformSpec& spec) {
@@ -95,15 +63,42 @@ void transform(const AnyView& input, TransformSpec spec, const Device& device,
   const bool widen = dtype != source.layout.dtype;
   spec.input = widen ? Layout{dtype, source.layout.shape} : source.layout;
   const Plan plan = cached_plan(key_of(spec), device, [&] { return task_of(spec); });
-  const std::vector<Argument>& arguments = plan.arguments();
-  try {
-    const std::vector<std::byte> copy = widen ? widened(source, dtype) : std::vector<std::byte>();
-    plan.run({{widen ? copy.data() : source.data, arguments[0].bytes},
-              allocate(arguments[1].layout.shape)});
-  } catch (const std::bad_alloc&) {
-    fail(ErrorCode::out_of_memory, "there is no room in host memory for a result of shape ",
-         text_of(arguments[1].layout.shape));
+  const auto copy = widen ? converted(input, dtype, "input") : std::vector<std::byte>();
+  run_once(plan, widen ? copy.data() : source.data, allocate);
+}
+
+void transform(Transform kind, const AnyView& input, const TransformOptions& options, DType dtype,
+               const std::function<HostSpan(const Shape&)>& allocate) {
+  const Anchored source = anchored(input, "input");
+  TransformSpec spec = spec_of(kind, FftnOptions{options.lengths, options.axes, options.norm});
+  spec.input = source.layout;
+  spec.type = options.type;
+  spec.orthogonalize = options.orthogonalize;
+  spec.load = options.load;
+  spec.store = options.store;
+  CheckedTransform job = check_transform(spec, dtype);
+  if (job.arguments.size() > 2) {
+    refuse("a step reads an array named ", job.arguments[2].name,
+           ", which only a plan can be given. Pass the values themselves to step::array");
   }
+
+  // The steps' own arrays become arguments, so that one plan serves whatever they hold.
+  std::vector<HostSpan> arrays;
+  for (const StepArray& array : job.constants) {
+    job.arguments.push_back({"a step's array", array.layout, array.values->size(), true, false});
+    arrays.emplace_back(*array.values);
+  }
+  std::string key = key_of(spec);
+  for (const Argument& argument : job.arguments) key += detail::key_of(argument.layout);
+  for (const TransformProblem& problem : job.problems) {
+    for (const Edge* edge : {&problem.load, &problem.store}) {
+      key += edge->step ? detail::key_of(*edge->step) + ';' : ";";
+    }
+  }
+  const Plan plan = cached_plan(key, options.device, [&] {
+    return Task{job.arguments, {job.problems.begin(), job.problems.end()}};
+  });
+  run_once(plan, source.data, allocate, arrays);
 }
 
 }  // namespace ringlet::detail

@@ -1,6 +1,7 @@
 #include "api/host_array.hpp"
 
 #include <cstring>
+#include <new>
 
 #include "api/layout.hpp"
 
@@ -26,6 +27,15 @@ void write_number(std::byte* place, Scalar scalar, double number) {
   if (scalar == Scalar::f64) std::memcpy(place, &number, sizeof number);
 }
 
+std::vector<std::byte> room_for(const Layout& layout, std::string_view name) {
+  try {
+    return std::vector<std::byte>(layout.bytes());
+  } catch (const std::bad_alloc&) {
+    fail(ErrorCode::out_of_memory, "there is no room in host memory for a copy of ", name,
+         ", of shape ", text_of(layout.shape));
+  }
+}
+
 // Calls `visit` with the position of each element, in C order.
 template <class Visit>
 void for_each_element(const Layout& layout, std::size_t axis, std::int64_t position, Visit& visit) {
@@ -45,7 +55,7 @@ std::vector<std::byte> converted(const AnyView& view, DType dtype, std::string_v
   if (from != to && (from == Scalar::f16 || from == Scalar::bf16)) {
     refuse(name, " is ", name_of(layout.dtype), ". Convert it to ", name_of(dtype));
   }
-  std::vector<std::byte> values(Layout{dtype, layout.shape}.bytes());
+  std::vector<std::byte> values = room_for({dtype, layout.shape}, name);
   if (values.empty()) return values;
   if (source.data == nullptr) refuse(name, " is a null pointer");
   const auto* start = static_cast<const std::byte*>(source.data);
@@ -69,6 +79,19 @@ std::vector<std::byte> converted(const AnyView& view, DType dtype, std::string_v
   };
   for_each_element(layout, 0, layout.offset, copy);
   return values;
+}
+
+void run_once(const Plan& plan, const void* input,
+              const std::function<HostSpan(const Shape&)>& allocate,
+              std::vector<HostSpan> further) {
+  const Shape& shape = plan.arguments()[1].layout.shape;
+  try {
+    further.insert(further.begin(), {HostSpan(input, plan.arguments()[0].bytes), allocate(shape)});
+    plan.run(further);
+  } catch (const std::bad_alloc&) {
+    fail(ErrorCode::out_of_memory, "there is no room in host memory for a result of shape ",
+         text_of(shape));
+  }
 }
 
 }  // namespace ringlet::detail

@@ -1,15 +1,24 @@
+// What the one-call functions share.
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string_view>
 #include <vector>
 
 #include "ringlet/array.hpp"
+#include "ringlet/plan.hpp"
 
 namespace ringlet::detail {
 
 // A C-order copy of `view`, whose errors use `name`, as `dtype`. That is complex if the view is,
 // and has the view's scalar type unless it is float32 or float64.
 std::vector<std::byte> converted(const AnyView& view, DType dtype, std::string_view name);
+
+// Runs a plan whose arguments are an input, an output and then `further` ones. `allocate` gives the
+// output's memory.
+void run_once(const Plan& plan, const void* input,
+              const std::function<HostSpan(const Shape&)>& allocate,
+              std::vector<HostSpan> further = {});
 
 }  // namespace ringlet::detail

@@ -129,7 +129,10 @@ std::int64_t table_estimate(const Task& task) {
 }  // namespace
 
 Task task_of(const TransformSpec& spec) {
-  return task_from(check_transform(spec), spec.max_scratch_bytes);
+  const CheckedTransform checked = check_transform(spec);
+  Task task = task_from(checked, spec.max_scratch_bytes);
+  for (const StepArray& array : checked.constants) task.add_constant(*array.values);
+  return task;
 }
 
 Task task_of(const RegistrationSpec& spec) {

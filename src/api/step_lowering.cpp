@@ -301,6 +301,32 @@ Step lower_step(const step::Function& function, const StepSite& site,
   return Lowering(site, arrays).step_of(function(ExprNode::wrap({.kind = Kind::value})));
 }
 
+std::vector<int> numbers_of(const std::vector<StepArray>& arrays, int first) {
+  const auto rank = [](const StepArray& array) {
+    return std::tuple(array.name.empty(), std::string_view(array.name), &array);
+  };
+  std::vector<int> numbers(arrays.size(), first);
+  for (std::size_t position = 0; position < arrays.size(); ++position) {
+    for (const StepArray& other : arrays) {
+      if (rank(other) < rank(arrays[position])) ++numbers[position];
+    }
+  }
+  return numbers;
+}
+
+std::vector<StepArray> add_named(std::vector<StepArray> arrays, std::vector<Argument>& arguments) {
+  const auto others = std::stable_partition(arrays.begin(), arrays.end(),
+                                            [](const StepArray& array) { return !array.values; });
+  std::sort(arrays.begin(), others, [](const auto& a, const auto& b) { return a.name < b.name; });
+  for (auto array = arrays.begin(); array != others; ++array) {
+    if (std::ranges::find(arguments, array->name, &Argument::name) != arguments.end()) {
+      refuse("a step's array is named ", array->name, ", as is one of the job's own. Rename it");
+    }
+    arguments.push_back({array->name, array->layout, array->layout.bytes(), true, false});
+  }
+  return {others, arrays.end()};
+}
+
 Step placed(Step step, const std::vector<int>& axes, const std::vector<int>& arguments) {
   for (Tap& tap : step.taps) {
     Strides strides;

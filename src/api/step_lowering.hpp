@@ -7,6 +7,7 @@
 
 #include "api/step_node.hpp"
 #include "core/problem.hpp"
+#include "ringlet/plan.hpp"
 
 namespace ringlet::detail {
 
@@ -23,6 +24,12 @@ struct StepSite {
 // if its expression has an imaginary node.
 Step lower_step(const step::Function& function, const StepSite& site,
                 std::vector<StepArray>& arrays);
+
+// The named arrays follow the job's own arguments in the order of their names, and then come those
+// with values. This gives each one's number, if the first is `first`.
+std::vector<int> numbers_of(const std::vector<StepArray>& arrays, int first);
+// Adds the named arrays to `arguments`, and returns the others, both in that order.
+std::vector<StepArray> add_named(std::vector<StepArray> arrays, std::vector<Argument>& arguments);
 
 // Fits a lowered step to a problem. The problem's axis `a` is the site's `axes[a]`, or none of its
 // if that is negative, and the array at position `p` is the argument numbered `arguments[p]`.

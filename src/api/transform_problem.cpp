@@ -70,6 +70,15 @@ Operand operand_of(const Layout& layout, int argument) {
           layout.offset, argument};
 }
 
+std::vector<std::size_t> batch_axes(const TransformShape& shape) {
+  std::vector<std::size_t> axes;
+  for (std::size_t axis = 0; axis < shape.input.shape.size(); ++axis) {
+    const bool free = std::find(shape.axes.begin(), shape.axes.end(), axis) == shape.axes.end();
+    if (free && shape.input.shape[axis] > 1) axes.push_back(axis);
+  }
+  return axes;
+}
+
 void set_axes(TransformProblem& problem, const TransformShape& shape) {
   const auto axis_at = [&](std::size_t axis, std::int64_t length, std::int64_t entries) {
     return Axis{length, std::min(shape.input.shape[axis], entries), shape.input.strides[axis],
@@ -81,12 +90,18 @@ void set_axes(TransformProblem& problem, const TransformShape& shape) {
         problem.kind == TransformKind::complex_to_real && index + 1 == shape.axes.size();
     problem.axes.push_back(axis_at(shape.axes[index], length, halved ? length / 2 + 1 : length));
   }
-  for (std::size_t axis = 0; axis < shape.input.shape.size(); ++axis) {
-    const std::int64_t length = shape.input.shape[axis];
-    if (length > 1 && std::find(shape.axes.begin(), shape.axes.end(), axis) == shape.axes.end()) {
-      problem.batch.push_back(axis_at(axis, length, length));
-    }
+  for (const std::size_t axis : batch_axes(shape)) {
+    problem.batch.push_back(axis_at(axis, shape.input.shape[axis], shape.input.shape[axis]));
   }
+}
+
+void set_steps(TransformProblem& problem, const TransformShape& shape) {
+  std::vector<int> axes(shape.axes.begin(), shape.axes.end());
+  for (const std::size_t axis : batch_axes(shape)) axes.push_back(static_cast<int>(axis));
+  const std::vector<int> numbers =
+      numbers_of(shape.arrays, problem.output.argument + (shape.output.split ? 2 : 1));
+  if (shape.load) problem.load.step = placed(*shape.load, axes, numbers);
+  if (shape.store) problem.store.step = placed(*shape.store, axes, numbers);
 }
 
 void check_in_place_types(const TransformSpec& spec, const TransformShape& shape) {
@@ -96,6 +111,13 @@ void check_in_place_types(const TransformSpec& spec, const TransformShape& shape
   if (scalar_of(input.dtype) != scalar_of(output.dtype) || (!real && input.dtype != output.dtype)) {
     refuse("in_place cannot turn ", ringlet::name_of(input.dtype), " into ",
            ringlet::name_of(output.dtype), ". Use one type on both sides, or work out of place");
+  }
+  const bool complex_input = spec.kind != Transform::rfft && !is_cosine_or_sine(spec.kind);
+  if ((spec.load || spec.store) && (is_complex(input.dtype) != complex_input ||
+                                    (real && is_complex(output.dtype) == complex_input))) {
+    refuse("in_place, a step cannot make ", name_of(spec.kind), " turn ",
+           ringlet::name_of(input.dtype), " into ", ringlet::name_of(output.dtype),
+           ". Work out of place");
   }
   if (real ? input.split || output.split : input.split != output.split) {
     refuse("in_place cannot have a split array on one side only. Work out of place");
@@ -171,7 +193,7 @@ TransformProblem part_of(TransformProblem problem, int part) {
 
 // Cosine and sine transforms are real, so they treat the parts of complex data as a batch of two.
 std::vector<TransformProblem> real_problems(const TransformProblem& problem) {
-  if (problem.type == 0 || problem.input.form == Form::real) return {problem};
+  if (problem.type == 0 || problem.input.form == Form::real || problem.load.step) return {problem};
   if (problem.input.form == Form::split || problem.output.form == Form::split) {
     return {part_of(problem, 0), part_of(problem, 1)};
   }
@@ -203,16 +225,15 @@ std::vector<Argument> arguments_of(const TransformSpec& spec, const TransformSha
 
 }  // namespace
 
-CheckedTransform check_transform(const TransformSpec& spec) {
-  const TransformShape shape = transform_shape(spec);
+CheckedTransform check_transform(const TransformSpec& spec, std::optional<DType> output_type) {
+  const TransformShape shape = transform_shape(spec, output_type);
   TransformProblem problem;
   set_kind(problem, spec, shape.lengths);
   problem.scale = scale_of(problem, spec, shape.lengths);
   const int first_output = shape.input.split ? 2 : 1;
   problem.input = operand_of(shape.input, 0);
   problem.output = operand_of(shape.output, spec.in_place ? 0 : first_output);
-  const bool wide = problem.input.scalar == Scalar::f64 || problem.output.scalar == Scalar::f64;
-  problem.precision = wide ? Scalar::f64 : Scalar::f32;
+  problem.precision = shape.precision;
   if (spec.in_place) check_in_place_types(spec, shape);
 
   std::vector<TransformProblem> problems;
@@ -220,10 +241,14 @@ CheckedTransform check_transform(const TransformSpec& spec) {
     set_axes(problem, shape);
     if (spec.in_place) align_in_place(problem, spec, shape);
     check_distinct_outputs(problem, spec, shape);
+    set_steps(problem, shape);
     problems = real_problems(problem);
     for (TransformProblem& each : problems) runtime::simplify_batch(each);
   }
-  return {arguments_of(spec, shape, problems), problems};
+  CheckedTransform result{arguments_of(spec, shape, problems), problems};
+  result.constants = add_named(shape.arrays, result.arguments);
+  if (problems.empty()) result.constants.clear();
+  return result;
 }
 
 }  // namespace ringlet::detail

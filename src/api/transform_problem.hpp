@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "api/step_node.hpp"
 #include "core/problem.hpp"
 #include "ringlet/transform.hpp"
 
@@ -14,8 +15,10 @@ struct CheckedTransform {
   // Independent of each other, and numbering their operands by `arguments`. Usually one: none for
   // an empty batch, and one for each part for a cosine or sine transform with a split array.
   std::vector<TransformProblem> problems;
+  std::vector<StepArray> constants;  // The steps' own arrays, which are numbered after `arguments`.
 };
 
-CheckedTransform check_transform(const TransformSpec& spec);
+// `output_type` replaces that of the default output.
+CheckedTransform check_transform(const TransformSpec& spec, std::optional<DType> output_type = {});
 
 }  // namespace ringlet::detail

@@ -60,22 +60,26 @@ Shape lengths_of(const TransformSpec& spec, const std::vector<std::size_t>& axes
   return lengths;
 }
 
-void check_floating(DType dtype, std::string_view name) {
-  if (is_integer(dtype)) {
-    refuse(name, " is ", ringlet::name_of(dtype),
-           ", but a transform's plan takes floating types. Use float32 or float64");
-  }
+bool gives_complex(const Step& step) { return step.expression.imag >= 0; }
+
+// Whether the values that enter the transform are complex.
+bool takes_complex(const TransformShape& shape) {
+  return shape.load ? gives_complex(*shape.load) : is_complex(shape.input.dtype);
 }
 
-void check_input_type(const TransformSpec& spec) {
-  const DType dtype = spec.input.dtype;
-  check_floating(dtype, "input");
-  if (spec.kind == Transform::rfft && is_complex(dtype)) {
-    refuse("rfft takes real input, but input is ", ringlet::name_of(dtype), ". Use fft");
+void check_input_type(const TransformSpec& spec, const TransformShape& shape) {
+  const bool complex = takes_complex(shape);
+  const std::string cause = spec.load ? "the load step gives complex values"
+                                      : concat("input is ", ringlet::name_of(spec.input.dtype));
+  if (spec.kind == Transform::rfft && complex) {
+    refuse("rfft takes real input, but ", cause, ". Use fft");
   }
-  if (spec.kind == Transform::irfft && !is_complex(dtype)) {
-    refuse("irfft takes complex input, but input is ", ringlet::name_of(dtype),
-           ". Convert it to a complex type");
+  if (spec.kind == Transform::irfft && !complex && !spec.load) {
+    refuse("irfft takes complex input, but ", cause, ". Convert it to a complex type");
+  }
+  if (is_cosine_or_sine(spec.kind) && complex && (spec.load || spec.store)) {
+    refuse("with a step, ", name_of(spec.kind), " takes real values, but ", cause,
+           ". Transform the real and imaginary parts one at a time");
   }
 }
 
@@ -95,28 +99,47 @@ void lay_over_input(Layout& output, const TransformSpec& spec, const TransformSh
   if (is_real_transform(spec.kind)) output.strides[shape.axes.back()] = 1;
 }
 
-Layout natural_output(const TransformSpec& spec, const TransformShape& shape) {
-  const bool complex =
-      is_cosine_or_sine(spec.kind) ? is_complex(spec.input.dtype) : spec.kind != Transform::irfft;
-  Layout output{dtype_from(scalar_of(spec.input.dtype), complex), spec.input.shape};
-  output.split = complex && spec.input.split;
+Shape result_shape(const TransformSpec& spec, const TransformShape& shape) {
+  Shape result = spec.input.shape;
   for (std::size_t index = 0; index < shape.axes.size(); ++index) {
-    output.shape[shape.axes[index]] = shape.lengths[index];
+    result[shape.axes[index]] = shape.lengths[index];
   }
-  if (spec.kind == Transform::rfft) output.shape[shape.axes.back()] = shape.lengths.back() / 2 + 1;
-  checked(output, "output");
+  if (spec.kind == Transform::rfft) result[shape.axes.back()] = shape.lengths.back() / 2 + 1;
+  return checked({.shape = result}, "output").shape;
+}
+
+// Lowers the store step too, since that decides whether the result is complex.
+Layout natural_output(const TransformSpec& spec, TransformShape& shape) {
+  Layout output{.shape = result_shape(spec, shape)};
+  bool complex =
+      is_cosine_or_sine(spec.kind) ? takes_complex(shape) : spec.kind != Transform::irfft;
+  if (spec.store) {
+    shape.store =
+        lower_step(spec.store, {"store", output.shape, complex, shape.precision}, shape.arrays);
+    complex = gives_complex(*shape.store);
+  }
+  const DType input = spec.input.dtype;
+  output.dtype = dtype_from(is_integer(input) ? Scalar::f32 : scalar_of(input), complex);
+  output.split = complex && spec.input.split;
   if (spec.in_place) lay_over_input(output, spec, shape);
   return output;
 }
 
-void check_given_output(const TransformSpec& spec, const Layout& natural) {
-  const Layout& given = *spec.output;
-  check_floating(given.dtype, "output");
-  if (is_complex(given.dtype) != is_complex(natural.dtype)) {
-    refuse("output is ", ringlet::name_of(given.dtype), ", but ", name_of(spec.kind), " of ",
-           ringlet::name_of(spec.input.dtype), " gives a ",
-           is_complex(natural.dtype) ? "complex" : "real", " result. Use a type such as ",
+void check_given_output(const TransformSpec& spec, const Layout& given, const Layout& natural) {
+  if (is_integer(given.dtype)) {
+    refuse("output is ", ringlet::name_of(given.dtype),
+           ", but a transform gives floating types. Use float32 or float64");
+  }
+  const bool complex = is_complex(natural.dtype);
+  if (spec.store && complex && !is_complex(given.dtype)) {
+    refuse("output is ", ringlet::name_of(given.dtype),
+           ", but the store step gives complex values. End it with real, abs or norm, or use ",
            ringlet::name_of(natural.dtype));
+  }
+  if (!spec.store && is_complex(given.dtype) != complex) {
+    refuse("output is ", ringlet::name_of(given.dtype), ", but ", name_of(spec.kind), " of ",
+           ringlet::name_of(spec.input.dtype), " gives a ", complex ? "complex" : "real",
+           " result. Use a type such as ", ringlet::name_of(natural.dtype));
   }
   if (given.shape != natural.shape) {
     refuse("output has the shape ", text_of(given.shape), ", but this ", name_of(spec.kind),
@@ -139,16 +162,27 @@ bool is_real_transform(Transform kind) {
   return kind == Transform::rfft || kind == Transform::irfft;
 }
 
-TransformShape transform_shape(const TransformSpec& spec) {
+TransformShape transform_shape(const TransformSpec& spec, std::optional<DType> output_type) {
   name_of(spec.kind);  // Refuses an unknown one.
   TransformShape shape;
   shape.input = checked(spec.input, "input");
-  check_input_type(spec);
+  const DType input = spec.input.dtype;
+  const DType output = spec.output ? spec.output->dtype : output_type.value_or(input);
+  if (scalar_of(input) == Scalar::f64 || scalar_of(output) == Scalar::f64) {
+    shape.precision = Scalar::f64;
+  }
+  if (spec.load || is_integer(input)) {
+    shape.load = lower_step(
+        spec.load ? spec.load : [](step::Expr value) { return value; },
+        {"load", spec.input.shape, is_complex(input), shape.precision}, shape.arrays);
+  }
+  check_input_type(spec, shape);
   shape.axes = axes_of(spec);
   shape.lengths = lengths_of(spec, shape.axes);
   const Layout natural = natural_output(spec, shape);
-  if (spec.output) check_given_output(spec, natural);
   shape.declared_output = spec.output.value_or(natural);
+  if (output_type) shape.declared_output.dtype = *output_type;
+  check_given_output(spec, shape.declared_output, natural);
   shape.output = checked(shape.declared_output, "output");
   return shape;
 }

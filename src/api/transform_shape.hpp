@@ -1,10 +1,13 @@
-// The first half of validating a transform: its axes, its lengths and the layouts of its two sides.
+// The first half of validating a transform: its axes, its lengths, and its two sides with their
+// steps.
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "api/step_lowering.hpp"
 #include "ringlet/transform.hpp"
 
 namespace ringlet::detail {
@@ -19,9 +22,15 @@ struct TransformShape {
   Layout input;                   // These two have passed `checked`.
   Layout output;
   Layout declared_output;  // What `output_layout` gives.
+  Scalar precision = Scalar::f32;
+  // As `lower_step` gives them. Integer input has a load step, to convert it.
+  std::optional<Step> load;
+  std::optional<Step> store;
+  std::vector<StepArray> arrays;
 };
 
-// Refuses axes, lengths, types and shapes that do not fit together.
-TransformShape transform_shape(const TransformSpec& spec);
+// Refuses axes, lengths, types and shapes that do not fit together. `output_type` replaces that of
+// the default output.
+TransformShape transform_shape(const TransformSpec& spec, std::optional<DType> output_type = {});
 
 }  // namespace ringlet::detail

@@ -92,7 +92,7 @@ TEST(TransformSpecs, WithBadTypesOrOptionsAreRefused) {
   const Layout real{float32, {8}};
   expect_refused({.kind = rfft, .input = {complex64, {8}}}, {"real input", "Use fft"});
   expect_refused({.kind = irfft, .input = real}, {"complex input"});
-  expect_refused({.input = {uint8, {8}}}, {"input is uint8"});
+  expect_refused({.input = {float32, {8}}, .output = Layout{uint8, {8}}}, {"output is uint8"});
   expect_refused({.input = real, .output = real}, {"output is float32", "complex64"});
   expect_refused({.kind = rfft, .input = real, .output = Layout{complex64, {8}}}, {"(8)", "(5)"});
   expect_refused({.input = real, .type = 2}, {"type applies"});

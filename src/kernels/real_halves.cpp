@@ -17,6 +17,15 @@ std::pair<Complex, Complex> separate(const Complex& near, const Complex& far, co
   return {even + odd, conj(even - odd)};
 }
 
+// The reverse: twice Z[k] and twice Z[M − k]. Where k is 0, the imaginary parts cannot be.
+std::pair<Complex, Complex> join(Complex near, Complex far, const Complex& root,
+                                 ir::Value at_ends) {
+  for (Complex* bin : {&near, &far}) bin->imag = select(at_ends, bin->imag.like(0), bin->imag);
+  const Complex even = near + conj(far);
+  const Complex odd = times_i((near - conj(far)) * conj(root));
+  return {even + odd, conj(even - odd)};
+}
+
 // The tile holds whole lines. Each thread takes pairs of bins from the two ends of one.
 void split_whole_lines(Flow& flow, int dimension, const plan::SplitHalves& split) {
   ir::Builder& builder = flow.builder();
@@ -63,25 +72,28 @@ Point partner(const Point& point, int dimension, std::int64_t half, const plan::
       .with(dimension, half / mirror.lines - 1 - point.at[dimension]);
 }
 
-Index bin_of(const Point& point, int dimension, const plan::Mirror& mirror) {
-  return on_its_line(point, mirror).at[mirror.line_dimension] + point.at[dimension] * mirror.lines;
+Index bin_of(const Point& point, int dimension, const std::optional<plan::Mirror>& mirror) {
+  if (!mirror) return point.at[dimension];
+  return on_its_line(point, *mirror).at[mirror->line_dimension] +
+         point.at[dimension] * mirror->lines;
 }
 
 void split_mirrored_lines(Flow& flow, int dimension, const plan::SplitHalves& split) {
   Tile one_side = flow.tile;
   one_side.shape[split.mirror->side_dimension] = 1;
   const Points nears = flow.group().deal(one_side, split.order);
-  Held bins{nears};
+  Held bins;
   std::vector<Index> places;
   for (const Point& near : nears) {
+    bins.points.push_back(near);
     bins.points.push_back(partner(near, dimension, split.half, *split.mirror));
-    places.push_back(bin_of(near, dimension, *split.mirror));
+    places.push_back(bin_of(near, dimension, split.mirror));
   }
   bins.values = flow.take_source()(bins.points);
   const Values roots = flow.group().tables().roots(2 * split.half, {}, places);
   for (std::size_t i = 0; i < nears.size(); ++i) {
-    Complex& near = bins.values[i];
-    Complex& far = bins.values[nears.size() + i];
+    Complex& near = bins.values[2 * i];
+    Complex& far = bins.values[2 * i + 1];
     std::tie(near, far) = separate(near, far, roots[i]);
   }
   flow.resume(std::move(bins));
@@ -126,26 +138,44 @@ void apply(Flow& flow, int dimension, const plan::MergeHalves& merge) {
     Points wanted = points;
     std::vector<Index> bins;
     for (const Point& point : points) {
-      bins.push_back(merge.mirror ? bin_of(point, dimension, *merge.mirror) : point.at[dimension]);
+      bins.push_back(bin_of(point, dimension, merge.mirror));
       Point& far =
           wanted.emplace_back(merge.mirror ? partner(point, dimension, merge.half, *merge.mirror)
                                            : point.with(dimension, merge.half - bins.back()));
       if (merge.without_last) far.present = far.present & !equals(group->builder(), bins.back(), 0);
     }
     Values values = source(wanted);
-    const Values roots = group->tables().roots(2 * merge.half, {-1, 0}, bins);
+    const Values roots = group->tables().roots(2 * merge.half, {}, bins);
     for (std::size_t i = 0; i < points.size(); ++i) {
-      const ir::Value at_ends = equals(group->builder(), bins[i], 0);
-      const auto fetched = [&](std::size_t j) {
-        return Complex{values[j].real, select(at_ends, group->real(0), values[j].imag)};
-      };
-      const Complex near = fetched(i);
-      const Complex far = conj(fetched(points.size() + i));
-      values[i] = near + far + times_i((near - far) * roots[i]);
+      values[i] =
+          join(values[i], values[points.size() + i], roots[i], equals(group->builder(), bins[i], 0))
+              .first;
     }
     values.resize(points.size());
     return values;
   });
+}
+
+// A split leaves its pairs side by side, and then any middle bins.
+void apply(Flow& flow, int dimension, const plan::MergePairs& merge) {
+  Held& held = flow.held();
+  const auto is_middle = [&](const Point& point) {
+    return !merge.mirror && point.at[dimension] * 2 == merge.half;
+  };
+  std::vector<Index> bins;
+  for (std::size_t i = 0; i < held.points.size() && !is_middle(held.points[i]); i += 2) {
+    bins.push_back(bin_of(held.points[i], dimension, merge.mirror));
+  }
+  const Values roots = flow.group().tables().roots(2 * merge.half, {}, bins);
+  for (std::size_t i = 0; i < bins.size(); ++i) {
+    Complex& near = held.values[2 * i];
+    Complex& far = held.values[2 * i + 1];
+    std::tie(near, far) = join(near, far, roots[i], equals(flow.builder(), bins[i], 0));
+  }
+  for (std::size_t i = 2 * bins.size(); i < held.values.size(); ++i) {
+    held.values[i] = conj(held.values[i] + held.values[i]);
+  }
+  if (!merge.mirror) apply(flow, dimension, plan::Bound{merge.half});
 }
 
 void apply(Flow& flow, int dimension, const plan::Reflect& reflect) {

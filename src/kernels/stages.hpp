@@ -24,6 +24,7 @@ void apply(Flow& flow, int dimension, const plan::ChirpSpectrum& spectrum);
 // real_halves.cpp
 void apply(Flow& flow, int dimension, const plan::SplitHalves& split);
 void apply(Flow& flow, int dimension, const plan::MergeHalves& merge);
+void apply(Flow& flow, int dimension, const plan::MergePairs& merge);
 void apply(Flow& flow, int dimension, const plan::MirrorLines& lines);
 void apply(Flow& flow, int dimension, const plan::FoldMirrored& fold);
 void apply(Flow& flow, int dimension, const plan::Reflect& reflect);

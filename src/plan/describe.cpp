@@ -53,6 +53,9 @@ std::string text(const MergeHalves& s) {
   return concat("merge halves of ", s.half, s.without_last ? " without the last bin" : "",
                 text(s.mirror));
 }
+std::string text(const MergePairs& s) {
+  return concat("merge held halves of ", s.half, text(s.mirror));
+}
 std::string text(const Reflect& s) {
   return concat("reflect bins of ", s.period, " in ", s.lines, " lines");
 }

@@ -248,7 +248,7 @@ class LongAxis {
     DigitPass pass = top_pass(from, to, lines_to_visit(length), length, true);
     const std::optional<Mirror> mirror = add_last_dft(pass, length);
     add_spectrum_step(pass.draft, leg_, from, {first_.gain, mirror});
-    if (mirror) pass.add({MergeHalves{length_, false, mirror}});
+    if (mirror) pass.add({merge_after_step(leg_, length_, mirror)});
     pass.add({Conjugate{}, dft_of(length)});
     if (mirror) pass.add({MirrorLines{*mirror}});
     return pass.add({Twiddle{pass.below, length_}}).draft;

@@ -82,6 +82,12 @@ struct MergeHalves {
   std::optional<Mirror> mirror;
 };
 
+// The same, where threads still hold the pairs of bins that a split of one axis gave them.
+struct MergePairs {
+  std::int64_t half = 1;
+  std::optional<Mirror> mirror;
+};
+
 // Stores a real signal's bins beyond half of `period` as the conjugates of their negatives. Bins
 // that are multiples of `lines` meet their own negatives, and are dropped there instead.
 struct Reflect {
@@ -185,9 +191,9 @@ struct ChirpSpectrum {
 };
 
 using Action =
-    std::variant<Dft, Gather, MirrorLines, SplitHalves, FoldMirrored, MergeHalves, Reflect,
-                 Spectrum, Sum, Fold, Bound, Wrap, Move, Interleave, Extend, Pair, Conjugate,
-                 Alternate, Weigh, MakeReal, Rotate, Twiddle, Chirp, ChirpSpectrum>;
+    std::variant<Dft, Gather, MirrorLines, SplitHalves, FoldMirrored, MergeHalves, MergePairs,
+                 Reflect, Spectrum, Sum, Fold, Bound, Wrap, Move, Interleave, Extend, Pair,
+                 Conjugate, Alternate, Weigh, MakeReal, Rotate, Twiddle, Chirp, ChirpSpectrum>;
 
 struct Stage {
   int dimension = 0;

@@ -46,6 +46,9 @@ inline Dft dft_of(std::int64_t length) { return {.length = static_cast<int>(leng
 void add_spectrum_step(Draft& draft, const Leg& leg, const ArrayView& source,
                        const Spectrum& stage);
 
+// The merge that follows them, if a split of one axis came just before.
+Action merge_after_step(const Leg& leg, std::int64_t half, const std::optional<Mirror>& mirror);
+
 // One pass whose tiles hold these axes whole. With none, it is a copy.
 Draft whole_tile(Leg leg, const std::vector<AxisRecipe>& axes);
 

@@ -203,7 +203,10 @@ class Estimator {
     if (axes_ == 0) copy();
     for (const Stage& stage : facts_.draft.stages) visit(stage);
     std::vector<TileEstimate> estimates;
-    for (const Walk& walk : walks_) estimates.push_back(walk.estimate);
+    for (const Walk& walk : walks_) {
+      estimates.push_back(walk.estimate);
+      estimates.back().work.registers += twiddles_ ? 8 : 0;
+    }
     return estimates;
   }
 
@@ -337,8 +340,11 @@ class Estimator {
     }
     if (is_one_of<MergeHalves>(stage.action)) {
       walk.estimate.work.operations += 8 * size();
-      walk.fetch_twice();
+      // Reads of shared memory can be spread out, but loads are all in flight at once.
+      if (!walk.held) walk.fetch_twice();
     }
+    if (is_one_of<MergePairs>(stage.action)) walk.estimate.work.operations += 6 * size();
+    twiddles_ = twiddles_ || is_one_of<Twiddle>(stage.action);
     if (!is_one_of<SplitHalves>(stage.action)) return;
     walk.pass_on(size());
     walk.deal(size() + size() % 2, 2, 10);
@@ -355,6 +361,7 @@ class Estimator {
   int axis_ = 0;
   int last_dimension_ = -1;
   bool ends_in_split_ = false;
+  bool twiddles_ = false;
 };
 
 }  // namespace

@@ -15,6 +15,11 @@ void add_spectrum_step(Draft& draft, const Leg& leg, const ArrayView& source,
   draft.add(dimension, {Sum{static_cast<int>(terms)}});
 }
 
+Action merge_after_step(const Leg& leg, std::int64_t half, const std::optional<Mirror>& mirror) {
+  // A sum passes the bins to other threads.
+  return leg.summed_axis < 0 ? Action(MergePairs{half, mirror}) : MergeHalves{half, false, mirror};
+}
+
 Draft whole_tile(Leg leg, const std::vector<AxisRecipe>& axes) {
   std::vector<int> numbers{leg.summed_axis};
   for (const AxisRecipe& line : axes) {
@@ -47,7 +52,11 @@ Draft whole_tile(Leg leg, const std::vector<AxisRecipe>& axes) {
   }
   if (leg.spectrum) {
     add_spectrum_step(draft, leg, leg.source, {axes.front().recipe.gain});
+    const std::size_t merge = draft.stages.size();
     for (std::size_t i = axes.size(); i-- > 0;) transform(dimensions[i], *axes[i].inverse);
+    if (axes.size() == 1 && axes.front().recipe.split) {
+      draft.stages[merge].action = merge_after_step(leg, axes.front().recipe.length, {});
+    }
   }
   for (std::size_t i = 0; i < axes.size(); ++i) draft.add(dimensions[i], axes[i].last().crop);
   return draft;

@@ -87,6 +87,26 @@ TEST_P(Interpreted, EveryKindAtTheShortestLengths) {
   }
 }
 
+// Each strategy for a long axis, with each kind of line.
+using InterpretedOnTiny = Interpreted;
+INSTANTIATE_TEST_SUITE_P(, InterpretedOnTiny, ::testing::Values("tiny"));
+
+TEST_P(InterpretedOnTiny, LongLines) {
+  for (const std::int64_t n : {512, 1009, 1215, 2 * 1009, 3 * 211, 30030}) {
+    if (quick_run() && n > 1215) continue;
+    for (const Transform kind : {Transform::ifft, Transform::rfft, Transform::irfft}) {
+      const DType dtype = kind == Transform::rfft ? DType::float32 : DType::complex64;
+      expect_conforms({{.kind = kind, .input = {dtype, {2, n}}, .lengths = {n}}});
+    }
+    for (int type = 1; type <= 4 && n < 30030; ++type) {
+      for (const Transform kind : {Transform::dct, Transform::dst}) {
+        expect_conforms(
+            {{.kind = kind, .input = {DType::float32, {n, 3}}, .axes = {0}, .type = type}});
+      }
+    }
+  }
+}
+
 TEST_P(Interpreted, StepsFramesAndFilters) {
   const ProblemLimits limits{GetParam() == "tiny" ? 700 : 96, 3000, profile_.float64};
   int refused = 0;

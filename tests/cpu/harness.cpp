@@ -18,14 +18,6 @@ Options options_for(const TransformSpec& spec, int threads) {
   return {threads > 1 ? make_thread_pool(threads) : nullptr, spec.max_scratch_bytes};
 }
 
-// The scratch is exactly as large as declared, and NaN.
-void run_job(const Job& job, const std::vector<std::byte*>& arguments) {
-  const std::vector<std::byte> guard(64, std::byte{0xff});
-  std::vector<std::byte> scratch(job.scratch_bytes() + guard.size(), guard.front());
-  job.run(arguments, scratch.data());
-  EXPECT_TRUE(std::equal(guard.rbegin(), guard.rend(), scratch.rbegin())) << "overran its scratch";
-}
-
 conformance::Runner runner_for(const TransformSpec& spec) {
   std::vector<std::shared_ptr<Job>> jobs;
   conformance::Runner runner;
@@ -43,6 +35,13 @@ conformance::Runner runner_for(const TransformSpec& spec) {
 }
 
 }  // namespace
+
+void run_job(const Job& job, const std::vector<std::byte*>& arguments) {
+  const std::vector<std::byte> guard(64, std::byte{0xff});
+  std::vector<std::byte> scratch(job.scratch_bytes() + guard.size(), guard.front());
+  job.run(arguments, scratch.data());
+  EXPECT_TRUE(std::equal(guard.rbegin(), guard.rend(), scratch.rbegin())) << "overran its scratch";
+}
 
 TransformSpec spec_of(Transform kind, DType dtype, const Shape& shape, std::vector<int> axes) {
   return {.kind = kind, .input = {dtype, shape}, .axes = std::move(axes)};

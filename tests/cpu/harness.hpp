@@ -12,6 +12,9 @@
 
 namespace ringlet::cpu {
 
+// The scratch is exactly as large as declared, and NaN.
+void run_job(const Job& job, const std::vector<std::byte*>& arguments);
+
 TransformSpec spec_of(Transform kind, DType dtype, const Shape& shape, std::vector<int> axes = {});
 // With the input that `kind` needs for transforms of `shape`, whose last axis is the real one.
 TransformSpec spec_for(Transform kind, bool float64, const Shape& shape, std::vector<int> axes,

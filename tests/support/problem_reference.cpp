@@ -94,15 +94,29 @@ Line roots_of(std::int64_t period, int sign) {
   return roots;
 }
 
+// Bin k sums the bins k of `groups` interleaved lines. Unless the line is long, each is one entry.
 Line fourier_sums(const Line& line, const Line& roots) {
   const std::size_t n = line.size();
+  std::size_t groups = n > 64 ? 2 : n;
+  while (n % groups != 0) ++groups;
+  const std::size_t size = n / groups;
+  Line parts = line;
+  for (std::size_t group = 0; group < groups && size > 1; ++group) {
+    Line part;
+    for (std::size_t j = group; j < n; j += groups) part.push_back(line[j]);
+    part = fourier_sums(part, roots);
+    for (std::size_t k = 0; k < size; ++k) parts[k * groups + group] = part[k];
+  }
+  const std::size_t pace = roots.size() / n;
   Line bins(n);
   for (std::size_t k = 0; k < n; ++k) {
     long double real = 0;
     long double imag = 0;
-    for (std::size_t j = 0, turn = 0; j < n; ++j, turn += turn + k < n ? k : k - n) {
-      real += line[j].real() * roots[turn].real() - line[j].imag() * roots[turn].imag();
-      imag += line[j].real() * roots[turn].imag() + line[j].imag() * roots[turn].real();
+    const Exact* terms = &parts[k % size * groups];
+    for (std::size_t j = 0, turn = 0; j < groups; ++j, turn += turn + k < n ? k : k - n) {
+      const Exact& root = roots[turn * pace];
+      real += terms[j].real() * root.real() - terms[j].imag() * root.imag();
+      imag += terms[j].real() * root.imag() + terms[j].imag() * root.real();
     }
     bins[k] = {real, imag};
   }

@@ -240,6 +240,12 @@ class ProblemMaker {
 
   std::int64_t take_length(std::int64_t least, std::int64_t most) {
     std::int64_t length = dice_.between(least, std::max(least, most));
+    // The reference sums cosines, sines and prime lengths term by term.
+    constexpr std::int64_t longest_sum = 5000;
+    if (length > longest_sum) {
+      const std::int64_t factor = dice_.between(50, 500);
+      length = problem_.type != 0 ? longest_sum - factor : length / factor * factor;
+    }
     if (dice_.one_in(3)) length = std::bit_floor<std::uint64_t>(length);
     room_ /= length;
     return length;

@@ -8,6 +8,7 @@
 
 #include "cli/npy.hpp"
 #include "cli/png.hpp"
+#include "cli/sound.hpp"
 #include "conformance/elements.hpp"
 
 namespace ringlet::cli {
@@ -92,13 +93,14 @@ StoredArray read_array(const std::string& path) {
   try {
     if (is_npy(file.bytes)) return parse_npy(file);
     if (is_png(file.bytes)) return decode_png(file.bytes);
+    if (std::optional<StoredArray> sound = decode_sound(file.bytes)) return *sound;
   } catch (const std::runtime_error& error) {
     throw std::runtime_error("cannot read '" + path + "': " + error.what());
   }
   throw std::runtime_error(
       "cannot read '" + path + "': it is " +
-      (file.bytes.empty() ? "empty" : "neither a .npy array nor a PNG picture") +
-      ". Save the array with numpy.save, or the picture as PNG.");
+      (file.bytes.empty() ? "empty" : "neither a .npy array nor a PNG picture nor sound") +
+      ". Save the array with numpy.save, the picture as PNG, or the sound as WAV or FLAC.");
 }
 
 LoadedArray load_as(const StoredArray& array, DType dtype) {

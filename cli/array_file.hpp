@@ -38,6 +38,7 @@ struct StoredArray {
   bool fortran_order = false;
   Shape shape;
   SharedBytes data;
+  std::optional<double> sample_rate;  // Of sound, in hertz.
 };
 
 struct LoadedArray {
@@ -49,7 +50,7 @@ struct LoadedArray {
   }
 };
 
-// A .npy array or a PNG picture, told apart by content.
+// A .npy array, a PNG picture or sound, told apart by content.
 StoredArray read_array(const std::string& path);
 
 // Copies only if the type, byte order or alignment must change. `dtype` is the array's own, or a

@@ -33,6 +33,15 @@ struct TransformFlags {
 void transform_file(const TransformFlags& flags, const std::string& input_path,
                     const std::string& output_path, const Device& device);
 
+struct SpectrogramFlags {
+  std::int64_t window = 400;
+  std::int64_t step = 160;
+  std::optional<double> rate;
+};
+
+void spectrogram_file(const SpectrogramFlags& flags, const std::string& input_path,
+                      const std::string& output_path, const Device& device);
+
 struct RegisterFlags {
   bool batch = false;
   bool whole_pixel = false;

@@ -25,6 +25,7 @@ struct Words {
   std::string second_path;
   Format format = Format::table;
   TransformFlags transform;
+  SpectrogramFlags spectrogram;
   RegisterFlags registration;
   ExplainFlags explanation;
   SelftestFlags selftest;
@@ -44,8 +45,8 @@ CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::s
   return command.add_option_function<std::string>(name, parse, help)->type_name(form);
 }
 
-template <class Integer>
-bool parse_number(std::string_view text, Integer least, Integer& number) {
+template <class Number>
+bool parse_number(std::string_view text, Number least, Number& number) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   return error == std::errc() && end == text.data() + text.size() && number >= least;
 }
@@ -182,13 +183,30 @@ void add_devices(CLI::App& program, Words& words) {
 void add_transforms(CLI::App& program, Words& words) {
   for (const TransformCommand& entry : transform_commands) {
     CLI::App& command = add_command(program, words, entry.name, entry.help);
-    command.add_option("IN", words.first_path, "A .npy array or a PNG picture")->required();
+    command.add_option("IN", words.first_path, "A .npy array, a PNG picture or sound")->required();
     command.add_option("OUT", words.second_path, "The .npy file to write")->required();
     add_transform_flags(command, words.transform, entry.family);
     command.callback([&words] {
       transform_file(words.transform, words.first_path, words.second_path, words.device());
     });
   }
+}
+
+void add_spectrogram(CLI::App& program, Words& words) {
+  CLI::App& command = add_command(program, words, "spectrogram", "Power over time and frequency");
+  SpectrogramFlags& flags = words.spectrogram;
+  command.add_option("IN", words.first_path, "Sound, or a .npy array with time last")->required();
+  command.add_option("OUT", words.second_path, "The .npy file or .png picture to write")
+      ->required();
+  add_number(command, "--window", flags.window, 1, "The samples in a frame (default: 400)");
+  add_number(command, "--step", flags.step, 1, "The samples between frames (default: 160)");
+  add_parsed(command, "--rate", "HZ", "Samples a second (default: the sound's own, else 1)",
+             "a number from 1e-12 to 1e18", [&flags](const std::string& text) {
+               return parse_number(text, 1e-12, flags.rate.emplace()) && *flags.rate <= 1e18;
+             });
+  command.callback([&words] {
+    spectrogram_file(words.spectrogram, words.first_path, words.second_path, words.device());
+  });
 }
 
 void add_register(CLI::App& program, Words& words) {
@@ -276,7 +294,8 @@ int run(int count, char** arguments) {
   program.set_version_flag("--version", "ringlet " + std::string(version()));
   program.failure_message(usage_message);
   program.require_subcommand(1);
-  for (const auto add : {add_devices, add_transforms, add_register, add_explain, add_selftest}) {
+  for (const auto add :
+       {add_devices, add_transforms, add_spectrogram, add_register, add_explain, add_selftest}) {
     add(program, words);
   }
   try {

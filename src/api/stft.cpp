@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <new>
 
 #include "api/host_array.hpp"
 #include "api/layout.hpp"
@@ -230,7 +231,7 @@ class Lowering {
   Scalar precision_;
 };
 
-Task stft_task(const StftSpec& spec, std::optional<DType> output_type = {}) {
+Task stft_task(const StftSpec& spec, std::optional<DType> output_type = {}) try {
   const StftShape shape = stft_shape(spec, output_type);
   const Layout& output = shape.declared_output;
   Task task{{{"input", spec.input, spec.input.bytes(), true, false},
@@ -245,6 +246,8 @@ Task stft_task(const StftSpec& spec, std::optional<DType> output_type = {}) {
     lowering.add_forward(spec.kind == ShortTime::spectrogram);
   }
   return task;
+} catch (const std::bad_alloc&) {
+  fail(ErrorCode::out_of_memory, "host memory ran out while making this plan's window tables");
 }
 
 std::string framing_key(const Framing& framing) {

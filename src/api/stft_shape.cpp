@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 #include <numbers>
 
 #include "api/layout.hpp"
@@ -29,7 +30,7 @@ std::int64_t window_length_of(const Framing& framing) {
   return length;
 }
 
-std::vector<double> window_of(const Framing& framing, std::int64_t length) {
+std::vector<double> window_of(const Framing& framing, std::int64_t length) try {
   for (const double weight : framing.window) {
     if (!std::isfinite(weight)) refuse("window holds ", weight, ", but must be finite");
   }
@@ -41,6 +42,8 @@ std::vector<double> window_of(const Framing& framing, std::int64_t length) {
     hann[index] = sine * sine;
   }
   return hann;
+} catch (const std::bad_alloc&) {
+  fail(ErrorCode::out_of_memory, "there is no room in host memory for a window of ", length);
 }
 
 double divisor_of(const StftShape& shape, std::optional<double> sample_rate) {

@@ -170,6 +170,45 @@ TEST_P(Stft, KeepsANanWithinItsFramesAndAcceptsAnEmptyBatch) {
   EXPECT_EQ(spectrogram(Array<float>({0, 16}), framing, device()).shape(), (Shape{0, 3, 5}));
 }
 
+TEST_P(Stft, InvertsFramesTooLongForOnePass) {
+  Random random(1);
+  const Array<float> signal = random_array<float>({100000}, random);
+  Framing framing{.window_length = 1 << 16};
+  const Array<Complex> spectra = stft(signal, framing, device());
+  EXPECT_LT(relative_error(values_of(spectra), values_of(stft(signal, framing, "cpu"))), 5e-7);
+  framing.signal_length = 100000;
+  EXPECT_LT(relative_error(values_of(istft(spectra, framing, device())), values_of(signal)), 5e-7);
+}
+
+TEST_P(Stft, InvertsWhatDoesNotFitTheDeviceAtOnce) {
+  const bool cpu = device().info().backend == Backend::cpu;
+  const Device small = cpu ? device() : open({.memory_limit = 200000});
+  Random random(2);
+  const Array<float> signal = random_array<float>({2, 20000}, random);
+  Framing framing{.window_length = 64, .step = 24};
+  const Array<Complex> spectra = stft(signal, framing, small);
+  framing.signal_length = 20000;
+  EXPECT_LT(relative_error(values_of(istft(spectra, framing, small)), values_of(signal)), 3e-7);
+}
+
+TEST_P(Stft, InvertsIntoAStridedBufferAndLeavesItsGaps) {
+  const std::vector<float> x{3, -1, 4, 1, -5};
+  const Framing framing{.window_length = 4, .step = 1};
+  const Array<Complex> spectra = stft(x, framing, device());
+  const Plan plan =
+      plan_stft({ShortTime::istft, spectra.layout(), Layout{DType::float32, {5}, {-2}, 9}, framing},
+                device());
+  std::vector<float> memory(11, 7);
+  const Buffer input = device().allocate(spectra.layout().bytes());
+  const Buffer output = device().allocate(memory.size() * sizeof(float));
+  input.upload(spectra);
+  output.upload(memory);
+  const BoundPlan bound = plan.bind({input, output}, device().allocate(plan.scratch_bytes()));
+  bound.run();
+  output.download(memory);
+  EXPECT_LT(relative_error(values_of(memory), {7, -5, 7, 1, 7, 4, 7, -1, 7, 3, 7}), 3e-7);
+}
+
 TEST(StftPlans, MakeASpectrogramInOneKernel) {
   const std::string text = explain_stft({.kind = ShortTime::spectrogram,
                                          .input = {DType::float32, {64, 160000}},

@@ -55,9 +55,9 @@ TEST_F(Spectrogram, DrawsAToneAtItsHeight) {
   succeed("dct out.PNG picture.npy --axes 0 --type 4 --norm ortho");
   succeed("dct picture.npy picture.npy --axes 0 --type 4 --norm ortho");
   const NpyContents picture = read_npy("picture.npy");
-  ASSERT_EQ(picture.shape, "506,1164");
+  ASSERT_EQ(picture.shape, "506,1144");
   const auto brightness = [&](int bin) {
-    return picture.values[(441 - 2 * bin) * 1164 + 500].real();
+    return picture.values[(441 - 2 * bin) * 1144 + 500].real();
   };
   EXPECT_GT(brightness(50), 200);
   EXPECT_LT(brightness(40), 30);

@@ -8,6 +8,7 @@
 
 #include "conformance/cases.hpp"
 #include "ringlet/device.hpp"
+#include "ringlet/registration.hpp"
 #include "ringlet/transform.hpp"
 
 namespace ringlet::cli {
@@ -45,6 +46,14 @@ void spectrogram_file(const SpectrogramFlags& flags, const std::string& input_pa
 struct RegisterFlags {
   bool batch = false;
   bool whole_pixel = false;
+  Shape max_shift;
+  Shape window;
+  Shape step;
+  std::optional<std::string> plot_path;
+
+  [[nodiscard]] RegistrationSpec spec(const Layout& reference, const Layout& moved) const {
+    return {reference, moved, batch, !whole_pixel, max_shift, window, step};
+  }
 };
 
 void register_files(const RegisterFlags& flags, const std::string& reference_path,

@@ -27,7 +27,7 @@ void explain_transform(const TransformFlags& flags, const ExplainFlags& how, con
 void explain_registration(const RegisterFlags& flags, const ExplainFlags& how,
                           const Device& device) {
   const Layout images{how.dtype.value_or(DType::float32), how.shape};
-  RegistrationSpec spec{images, images, flags.batch, !flags.whole_pixel};
+  RegistrationSpec spec = flags.spec(images, images);
   if (how.one_reference) spec.reference.shape.front() = 1;
   print_explanation(spec, plan_registration, how, device);
 }

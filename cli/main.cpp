@@ -138,6 +138,18 @@ void add_register_flags(CLI::App& command, RegisterFlags& flags) {
   command.add_flag("--batch", flags.batch, "The first axis counts the pairs");
   command.add_flag("--whole-pixel", flags.whole_pixel,
                    "The plain whole-pixel peak, which is faster");
+  const auto add_lengths = [&](const std::string& name, Shape& lengths, std::int64_t least,
+                               const std::string& help) {
+    return add_parsed(
+        command, name, "N[,N...]", help,
+        "whole numbers from " + std::to_string(least) + " up, with commas between",
+        [&lengths, least](const std::string& text) { return parse_list(text, least, lengths); });
+  };
+  add_lengths("--max-shift", flags.max_shift, 0,
+              "The largest shift to look for, along all axes or each");
+  add_lengths("--window", flags.window, 1, "Find a motion field, with windows of this size");
+  add_lengths("--step", flags.step, 1, "The distance between windows (default: half a window)")
+      ->needs("--window");
 }
 
 void add_explain_flags(CLI::App& command, ExplainFlags& flags) {
@@ -211,10 +223,16 @@ void add_spectrogram(CLI::App& program, Words& words) {
 
 void add_register(CLI::App& program, Words& words) {
   CLI::App& command =
-      add_command(program, words, "register", "Find the shift (dy, dx) between images");
+      add_command(program, words, "register", "Find the shift between signals, images or volumes");
   command.add_option("REFERENCE", words.first_path, "A PNG picture or a .npy array")->required();
   command.add_option("MOVED", words.second_path, "The same scene, shifted")->required();
   add_register_flags(command, words.registration);
+  command
+      .add_option("--plot", words.registration.plot_path,
+                  "Draw the field as arrows over the picture")
+      ->type_name("OUT.png")
+      ->needs("--window")
+      ->excludes("--batch");
   add_choice<Format>(command, "--format", words.format,
                      {{"table", Format::table}, {"csv", Format::csv}, {"json", Format::json}},
                      "(default: table)");

@@ -3,6 +3,7 @@
 
 #include "cli/array_file.hpp"
 #include "cli/commands.hpp"
+#include "cli/motion_plot.hpp"
 #include "cli/progress.hpp"
 #include "cli/report.hpp"
 
@@ -26,23 +27,29 @@ void register_files(const RegisterFlags& flags, const std::string& reference_pat
                     const std::string& moved_path, Format format, const Device& device) {
   const LoadedArray reference = load_images(reference_path);
   const LoadedArray moved = load_images(moved_path);
-  if (const std::size_t rank = moved.layout.shape.size(); rank != (flags.batch ? 3 : 2)) {
-    throw std::runtime_error("'" + moved_path + "' has " + std::to_string(rank) +
-                             (rank == 1 ? " axis" : " axes") +
-                             ". Give (rows, columns), or (pairs, rows, columns) with --batch.");
+  const std::size_t axes = moved.layout.shape.size();
+  const std::size_t rank = axes - (flags.batch ? 1 : 0);
+  const std::string has =
+      "'" + moved_path + "' has " + std::to_string(axes) + (axes == 1 ? " axis" : " axes");
+  if (rank < 1 || rank > 3) {
+    throw std::runtime_error(has + ". Give 1 to 3, or one more before them with --batch.");
   }
-  const Plan plan =
-      plan_registration({reference.layout, moved.layout, flags.batch, !flags.whole_pixel}, device);
+  if (flags.plot_path && rank != 2) {
+    throw std::runtime_error(has + ", but --plot draws only on pictures, which have 2.");
+  }
+  const RegistrationSpec spec = flags.spec(reference.layout, moved.layout);
+  const Plan plan = plan_registration(spec, device);
   std::vector<float> rows(plan.arguments().back().layout.size());
   ProgressBar bar;
   plan.run({reference.for_reading(), moved.for_reading(), rows}, bar.run_options());
   bar.erase();
 
-  std::vector<Registration> results;
-  for (std::size_t at = 0; at < rows.size(); at += 4) {
-    results.push_back({{rows[at], rows[at + 1]}, rows[at + 2], rows[at + 3] != 0});
+  const std::vector<Registration> results = read_registrations(spec, rows);
+  if (flags.plot_path) {
+    const LoadedArray picture = load_as(read_array(reference_path), DType::float32);
+    plot_motion(picture, flags.window, results).write_png(*flags.plot_path);
   }
-  print_registrations(results, flags.batch, format);
+  print_registrations(results, spec, format);
 }
 
 }  // namespace ringlet::cli

@@ -61,9 +61,21 @@ Json json_of(const DeviceInfo& info) {
 Json json_of(const Registration& result) {
   Json shift = Json::array();
   for (const float along : result.shift) shift.push_back(rounded(along, result_decimals));
-  return {{"shift", shift},
-          {"confidence", rounded(result.confidence, result_decimals)},
-          {"reliable", result.reliable}};
+  Json item{{"shift", shift},
+            {"confidence", rounded(result.confidence, result_decimals)},
+            {"reliable", result.reliable}};
+  if (!result.origin.empty()) item["origin"] = result.origin;
+  return item;
+}
+
+Row registration_heading(const RegistrationSpec& spec) {
+  const Row names{"z", "y", "x"};
+  const Row axes(names.end() - std::ssize(spec.moved.shape) + (spec.batch ? 1 : 0), names.end());
+  Row heading = spec.window.empty() ? Row{} : axes;
+  if (spec.batch) heading.insert(heading.begin(), "pair");
+  for (const std::string& axis : axes) heading.push_back("d" + axis);
+  heading.insert(heading.end(), {"confidence", "reliable"});
+  return heading;
 }
 
 template <class Item>
@@ -95,13 +107,17 @@ void print_devices(const std::optional<Device>& only, Format format) {
   print_table(rows, false);
 }
 
-void print_registrations(const std::vector<Registration>& results, bool numbered, Format format) {
+void print_registrations(const std::vector<Registration>& results, const RegistrationSpec& spec,
+                         Format format) {
   if (format == Format::json) return print_as_json(results);
-  std::vector<Row> rows{{"dy", "dx", "confidence", "reliable"}};
-  if (numbered) rows[0].insert(rows[0].begin(), "pair");
+  std::vector<Row> rows{registration_heading(spec)};
   for (const Registration& result : results) {
     Row row;
-    if (numbered) row.push_back(std::to_string(rows.size() - 1));
+    if (spec.batch) {
+      row.push_back(
+          std::to_string((rows.size() - 1) / (results.size() / spec.moved.shape.front())));
+    }
+    for (const std::int64_t along : result.origin) row.push_back(std::to_string(along));
     for (const float along : result.shift) row.push_back(fixed(along, result_decimals));
     row.push_back(fixed(result.confidence, result_decimals));
     row.emplace_back(result.reliable ? "true" : "false");

@@ -11,7 +11,7 @@ namespace ringlet::cli {
 
 std::string fixed(double number, int decimals);
 
-// `numbered` adds each pair's index to a table or CSV.
-void print_registrations(const std::vector<Registration>& results, bool numbered, Format format);
+void print_registrations(const std::vector<Registration>& results, const RegistrationSpec& spec,
+                         Format format);
 
 }  // namespace ringlet::cli

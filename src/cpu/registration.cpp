@@ -19,40 +19,66 @@ constexpr std::int64_t cache_line = 64;
 // Up to this size each thread works on a pair of its own, in memory of its own.
 constexpr std::int64_t most_private_bytes = std::int64_t{4} << 20;
 
-// A rectangle cut into tiles.
+using Lengths = method::PerAxis<std::int64_t>;
+
+// Planes, rows and columns cut into tiles.
 class TileGrid {
  public:
-  TileGrid(std::int64_t rows, std::int64_t columns)
-      : rows_(rows), columns_(columns), across_(divide_up(columns, PairTile::max_columns)) {}
+  explicit TileGrid(const Lengths& lengths)
+      : planes_(lengths[0]),
+        rows_(lengths[1]),
+        columns_(lengths[2]),
+        down_(divide_up(rows_, PairTile::max_rows)),
+        across_(divide_up(columns_, PairTile::max_columns)) {}
 
-  [[nodiscard]] std::int64_t size() const { return divide_up(rows_, PairTile::max_rows) * across_; }
-  [[nodiscard]] std::int64_t tile_points() const { return rows_ * columns_ / size(); }
+  [[nodiscard]] std::int64_t size() const { return planes_ * down_ * across_; }
+  [[nodiscard]] std::int64_t tile_points() const { return planes_ * rows_ * columns_ / size(); }
   PairTile operator[](std::int64_t index) const {
-    const std::int64_t row = index / across_ * PairTile::max_rows;
+    const std::int64_t row = index / across_ % down_ * PairTile::max_rows;
     const std::int64_t column = index % across_ * PairTile::max_columns;
-    return {row, column, static_cast<int>(std::min<std::int64_t>(PairTile::max_rows, rows_ - row)),
+    return {index / across_ / down_, row, column,
+            static_cast<int>(std::min<std::int64_t>(PairTile::max_rows, rows_ - row)),
             static_cast<int>(std::min<std::int64_t>(PairTile::max_columns, columns_ - column))};
   }
 
  private:
+  std::int64_t planes_;
   std::int64_t rows_;
   std::int64_t columns_;
+  std::int64_t down_;
   std::int64_t across_;
 };
 
-// Both transforms are in place.
+// For a transform in place, whose rows have `row_length` complex entries. Each of those takes the
+// room of `output_scale` entries of the output.
+std::vector<Axis> transform_axes(const method::Frame& frame, std::int64_t row_length,
+                                 int output_scale) {
+  std::vector<Axis> axes{{frame[method::last_axis].padded, row_length, 1, 1}};
+  std::int64_t stride = row_length;
+  for (int axis = method::last_axis - 1; axis >= frame.first; --axis) {
+    const std::int64_t length = frame[axis].padded;
+    axes.insert(axes.begin(), {length, length, stride, stride * output_scale});
+    stride *= length;
+  }
+  return axes;
+}
+
 TransformProblem forward_problem(const method::Frame& frame) {
-  const std::int64_t rows = frame.y.padded;
-  const std::int64_t columns = frame.x.padded;
-  return {.axes = {{rows, rows, columns, columns}, {columns, columns, 1, 1}}};
+  return {.axes = transform_axes(frame, frame[method::last_axis].padded, 1)};
 }
 
 TransformProblem inverse_problem(const method::Frame& frame) {
-  const std::int64_t rows = frame.y.padded;
-  const std::int64_t bins = frame.x.padded / 2 + 1;
   return {.kind = TransformKind::complex_to_real,
           .output = {.form = Form::real},
-          .axes = {{rows, rows, bins, 2 * bins}, {frame.x.padded, bins, 1, 1}}};
+          .axes = transform_axes(frame, frame[method::last_axis].padded / 2 + 1, 2)};
+}
+
+std::string sides(const Lengths& lengths, std::size_t rank) {
+  std::string text;
+  for (std::size_t axis = lengths.size() - rank; axis < lengths.size(); ++axis) {
+    text += concat(text.empty() ? "" : " x ", lengths[axis]);
+  }
+  return text;
 }
 
 // Adds in double and in one order, whichever threads made the parts.
@@ -70,7 +96,7 @@ Sums total(std::span<const TileResult> parts, std::size_t first) {
 // Among equals, the first in C order.
 TileResult highest(std::span<const TileResult> peaks) {
   return *std::min_element(peaks.begin(), peaks.end(), [](const auto& a, const auto& b) {
-    return std::tie(b[0], a[1], a[2]) < std::tie(a[0], b[1], b[2]);
+    return std::tie(b[0], a[1], a[2], a[3]) < std::tie(a[0], b[1], b[2], b[3]);
   });
 }
 
@@ -88,18 +114,19 @@ class RegistrationJob final : public Job {
  public:
   RegistrationJob(const RegistrationProblem& problem, const std::shared_ptr<ThreadPool>& pool)
       : problem_(problem),
-        frame_{method::Extent(problem.rows), method::Extent(problem.columns)},
-        pixels_(problem.rows, problem.columns),
-        padded_(frame_.y.padded, frame_.x.padded),
-        bins_(frame_.y.padded, frame_.x.padded / 2),
+        frame_(problem),
+        pixels_(frame_.lengths()),
+        padded_(frame_.padded()),
+        bins_(frame_.half_spectrum()),
         pool_(pool),
         forward_(plan(forward_problem(frame_), {pool})),
         inverse_(plan(inverse_problem(frame_), {pool})) {
     const auto reserve = [this](std::int64_t bytes) {
       return std::exchange(work_bytes_, work_bytes_ + round_up(bytes, cache_line));
     };
-    spectrum_at_ = reserve(sizeof(float) * (2 * points() + 2 * PairState::guard_floats));
-    surface_at_ = reserve(sizeof(float) * (points() + 2 * frame_.y.padded));
+    spectrum_at_ = reserve(sizeof(float) * (2 * frame_.points() + 2 * PairState::guard_floats));
+    surface_at_ =
+        reserve(sizeof(float) * (frame_.points() + 2 * frame_[0].padded * frame_[1].padded));
     results_at_ = reserve(sizeof(TileResult) * padded_.size());
     transform_scratch_at_ = reserve(std::max(forward_->scratch_bytes(), inverse_->scratch_bytes()));
     reserve(cache_line);  // Room to align the start.
@@ -111,8 +138,9 @@ class RegistrationJob final : public Job {
 
   [[nodiscard]] std::string explain() const override {
     return concat(
-        "registration of ", problem_.pairs, " pair(s) of ", problem_.rows, " x ", problem_.columns,
-        ", padded to ", frame_.y.padded, " x ", frame_.x.padded, ", ",
+        "registration of ", problem_.pairs(), " pair(s) of ",
+        sides(frame_.lengths(), problem_.shape.size()), ", padded to ",
+        sides(frame_.padded(), problem_.shape.size()), ", ",
         shares_pairs() ? "a pair to a thread" : "one pair at a time", ", in ", work_bytes_,
         " bytes a pair\n",
         problem_.subpixel ? concat("each of up to ", method::max_rounds, " rounds") : "one round",
@@ -124,33 +152,31 @@ class RegistrationJob final : public Job {
     const auto run_pairs = [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
       std::byte* work = aligned(scratch_bytes() > 0 ? scratch : private_memory(work_bytes_));
       for (std::int64_t index = begin; index < end; ++index) {
-        const method::Estimate<float> estimate =
-            find_shift(start_pair(arguments, index, work), work);
-        const std::array row{estimate.shift.y, estimate.shift.x, estimate.confidence,
-                             estimate.reliable};
-        std::copy(row.begin(), row.end(),
-                  reinterpret_cast<float*>(arguments[2]) + index * row.size());
+        const auto row = method::result_row(find_shift(start_pair(arguments, index, work), work));
+        std::copy(row.end() - problem_.result_floats(), row.end(),
+                  reinterpret_cast<float*>(arguments[2]) + index * problem_.result_floats());
       }
     };
-    parallel_for(shares_pairs() ? pool_.get() : nullptr, problem_.pairs, 3 * points(), run_pairs);
+    parallel_for(shares_pairs() ? pool_.get() : nullptr, problem_.pairs(), 3 * frame_.points(),
+                 run_pairs);
   }
 
  private:
-  [[nodiscard]] std::int64_t points() const { return frame_.y.padded * frame_.x.padded; }
   // Otherwise the threads share the work within each pair.
-  [[nodiscard]] bool shares_pairs() const { return scratch_bytes() == 0 && problem_.pairs > 1; }
+  [[nodiscard]] bool shares_pairs() const { return scratch_bytes() == 0 && problem_.pairs() > 1; }
 
   PairState start_pair(std::span<std::byte* const> arguments, std::int64_t index,
                        std::byte* work) const {
-    const auto origin = [index](const ImageStack& images, const std::byte* memory) {
-      return memory + (images.offset + index * images.pair_stride) * bytes_of(images.scalar);
+    const auto image = [&](const ImageStack& stack, const std::byte* memory) {
+      const std::int64_t start = stack.offset + start_of_pair(stack, problem_.batch, index);
+      return PairState::Image{stack.scalar, memory + start * bytes_of(stack.scalar),
+                              method::on_all_axes(stack.strides, 0)};
     };
     float* spectrum = reinterpret_cast<float*>(work + spectrum_at_) + PairState::guard_floats;
     std::fill_n(spectrum - PairState::guard_floats, PairState::guard_floats, 0.0F);
-    std::fill_n(spectrum + 2 * points(), PairState::guard_floats, 0.0F);
+    std::fill_n(spectrum + 2 * frame_.points(), PairState::guard_floats, 0.0F);
     return {frame_,
-            {problem_.reference, problem_.moved},
-            {origin(problem_.reference, arguments[0]), origin(problem_.moved, arguments[1])},
+            {image(problem_.reference, arguments[0]), image(problem_.moved, arguments[1])},
             spectrum,
             reinterpret_cast<float*>(work + surface_at_)};
   }
@@ -186,8 +212,8 @@ class RegistrationJob final : public Job {
         total<method::Strength<float>>(over(bins_, loops_.fill_surface, pair, work), 0);
     transform(*inverse_, pair.surface, work);
     const TileResult peak = highest(over(padded_, loops_.find_peak, pair, work));
-    return method::judge_peak(frame_, method::peak_shift(frame_, peak[1], peak[2]), peak[0],
-                              strength);
+    return method::judge_peak(
+        frame_, method::peak_shift<float>(frame_, {peak[1], peak[2], peak[3]}), peak[0], strength);
   }
 
   method::Estimate<float> refine(const PairState& pair, std::byte* work) const {

@@ -21,6 +21,8 @@ namespace method = math::registration;
 using Complex = math::Complex<Pack>;
 using Line = method::Line<Pack>;
 
+enum Axis : std::uint8_t { plane_axis, row_axis, column_axis };
+
 // One value for each row or column of a tile.
 using TileFloats = std::array<float, PairTile::max_columns>;
 
@@ -54,19 +56,20 @@ void convert(const std::byte* origin, std::int64_t first, std::int64_t stride, i
   }
 }
 
-HWY_NOINLINE void read_pixels(const PairState& pair, int image, std::int64_t row,
-                              std::int64_t column, int count, float* to) {
-  const std::int64_t stride = pair.images[image].column_stride;
-  const std::int64_t first = row * pair.images[image].row_stride + column * stride;
-  switch (pair.images[image].scalar) {
+HWY_NOINLINE void read_pixels(const PairState::Image& image,
+                              const method::PerAxis<std::int64_t>& at, int count, float* to) {
+  const std::int64_t stride = image.strides[column_axis];
+  const std::int64_t first = at[plane_axis] * image.strides[plane_axis] +
+                             at[row_axis] * image.strides[row_axis] + at[column_axis] * stride;
+  switch (image.scalar) {
     case Scalar::u8:
-      return convert<std::uint8_t>(pair.origin[image], first, stride, count, to);
+      return convert<std::uint8_t>(image.origin, first, stride, count, to);
     case Scalar::u16:
-      return convert<std::uint16_t>(pair.origin[image], first, stride, count, to);
+      return convert<std::uint16_t>(image.origin, first, stride, count, to);
     case Scalar::f64:
-      return convert<double>(pair.origin[image], first, stride, count, to);
+      return convert<double>(image.origin, first, stride, count, to);
     default:
-      return convert<float>(pair.origin[image], first, stride, count, to);
+      return convert<float>(image.origin, first, stride, count, to);
   }
 }
 
@@ -75,17 +78,27 @@ class ImageRows {
  public:
   ImageRows(const PairState& pair, const PairTile& tile, int image)
       : pair_(pair), tile_(tile), image_(image) {
-    read_pixels(pair, image, pair.frame.y.centre(), pair.frame.x.centre(), 1, &pivot_);
-    fill_weights(pair.frame.y, tile.row, tile.rows, pair.windowed_at.y, row_weights_);
-    fill_weights(pair.frame.x, tile.column, tile.columns, pair.windowed_at.x, column_weights_);
+    const method::Frame& frame = pair.frame;
+    read_pixels(pair.images[image], {frame[0].centre(), frame[1].centre(), frame[2].centre()}, 1,
+                &pivot_);
+    const Pack plane = frame.first == plane_axis ? weight_along(plane_axis, tile.plane) : 1;
+    for (int y = 0; y < tile.rows; y += lanes) {
+      store(plane * weight_along(row_axis, count_from(tile.row + y)), &row_weights_[y]);
+    }
+    for (int x = 0; x < tile.columns; x += lanes) {
+      store(weight_along(column_axis, count_from(tile.column + x)), &column_weights_[x]);
+    }
     // Beyond the image the weight is 0, and any finite pixel will do.
     for (int x = 0; x < tile.columns; x += lanes) store(pivot_, &pixels_[x]);
   }
 
   void read(int y) {
-    const auto count = std::min<std::int64_t>(tile_.columns, pair_.frame.x.length - tile_.column);
-    if (tile_.row + y >= pair_.frame.y.length || count <= 0) return;
-    read_pixels(pair_, image_, tile_.row + y, tile_.column, count, pixels_.data());
+    const auto lengths = pair_.frame.lengths();
+    const auto count = std::min<std::int64_t>(tile_.columns, lengths[column_axis] - tile_.column);
+    if (tile_.plane >= lengths[plane_axis] || tile_.row + y >= lengths[row_axis] || count <= 0)
+      return;
+    read_pixels(pair_.images[image_], {tile_.plane, tile_.row + y, tile_.column}, count,
+                pixels_.data());
   }
 
   [[nodiscard]] Pack pivot() const { return pivot_; }
@@ -95,13 +108,10 @@ class ImageRows {
   }
 
  private:
-  void fill_weights(const method::Extent& extent, std::int64_t first, int count, float shift,
-                    TileFloats& weights) const {
-    for (int at = 0; at < count; at += lanes) {
-      store(method::window_weight<Pack>(extent, pair_.round, static_cast<method::Image>(image_),
-                                        count_from(first + at), shift),
-            &weights[at]);
-    }
+  [[nodiscard]] Pack weight_along(Axis axis, const Pack& position) const {
+    return method::window_weight<Pack>(pair_.frame[axis], pair_.round,
+                                       static_cast<method::Image>(image_), position,
+                                       pair_.windowed_at[axis]);
   }
 
   const PairState& pair_;
@@ -116,8 +126,7 @@ class ImageRows {
 // The lines of a tile along one axis, with their phase ramps.
 class Lines {
  public:
-  void set(int at, const Line& line, const Pack& shift) {
-    const Complex ramp = method::phase_ramp(line, shift);
+  void set(int at, const Line& line, const Complex& ramp) {
     store(line.frequency, &frequency_[at]);
     store(line.band, &band_[at]);
     store(line.share, &share_[at]);
@@ -140,26 +149,41 @@ class Lines {
   TileFloats sine_;
 };
 
-// The whitened cross-power over a tile.
+// The whitened cross-power over a tile. Its rows take in the plane's band and ramp.
 struct Bins {
   Bins(const PairState& pair, const PairTile& tile) : pair(pair), tile(tile) {
+    const bool has_planes = pair.frame.first == plane_axis;
+    if (has_planes) plane = line_along(plane_axis, tile.plane);
+    const Complex plane_ramp = has_planes ? ramp_along(plane_axis, plane) : Complex{1, 0};
     for (int y = 0; y < tile.rows; y += lanes) {
-      rows.set(y, method::row_line<Pack>(pair.frame.y, pair.round, count_from(tile.row + y)),
-               pair.start.y);
+      Line line = line_along(row_axis, count_from(tile.row + y));
+      line.band = line.band * plane.band;
+      rows.set(y, line, ramp_along(row_axis, line) * plane_ramp);
     }
     for (int x = 0; x < tile.columns; x += lanes) {
-      Line line = method::column_line<Pack>(pair.frame.x, pair.round, count_from(tile.column + x));
+      Line line = line_along(column_axis, count_from(tile.column + x));
       // Lanes beyond the tile read other bins, which must not count.
       line.band = select(count_from(x) < tile.columns, line.band, 0);
-      columns.set(x, line, pair.start.x);
+      columns.set(x, line, ramp_along(column_axis, line));
     }
   }
 
+  [[nodiscard]] Line line_along(Axis axis, const Pack& index) const {
+    return method::line_at<Pack>(pair.frame, axis, pair.round, index);
+  }
+  [[nodiscard]] Complex ramp_along(Axis axis, const Line& line) const {
+    return method::phase_ramp<Pack>(line, pair.start[axis]);
+  }
+
   [[nodiscard]] method::Bin<Pack> at(int y, int x) const {
-    const std::int64_t width = pair.frame.x.padded;
+    const auto mirror = [&](Axis axis, std::int64_t index) {
+      return index == 0 ? 0 : pair.frame[axis].padded - index;
+    };
+    const std::int64_t width = pair.frame[column_axis].padded;
     const std::int64_t row = tile.row + y;
     const std::int64_t column = tile.column + x;
-    const float* opposite = pair.spectrum + 2 * width * (row == 0 ? 0 : pair.frame.y.padded - row);
+    const float* opposite =
+        pair.spectrum_row(mirror(plane_axis, tile.plane), mirror(row_axis, row));
     const Complex backward = load_complex(opposite + 2 * (width - column - (lanes - 1)));
     Complex mirrored{reversed(backward.real), reversed(backward.imag)};
     if (column == 0) {
@@ -168,12 +192,13 @@ struct Bins {
                   select(first, opposite[1], mirrored.imag)};
     }
     return method::whiten<Pack>(pair.round,
-                                load_complex(pair.spectrum + 2 * (row * width + column)), mirrored,
-                                rows.one(y), columns.many(x));
+                                load_complex(pair.spectrum_row(tile.plane, row) + 2 * column),
+                                mirrored, rows.one(y).band * columns.many(x).band);
   }
 
   const PairState& pair;
   const PairTile& tile;
+  Line plane{0, 1, 1};
   Lines rows;
   Lines columns;
 };
@@ -205,7 +230,7 @@ HWY_FLATTEN TileResult window(const PairState& pair, const PairTile& tile) {
   for (int y = 0; y < tile.rows; ++y) {
     reference.read(y);
     moved.read(y);
-    float* row = pair.spectrum + 2 * ((tile.row + y) * pair.frame.x.padded + tile.column);
+    float* row = pair.spectrum_row(tile.plane, tile.row + y) + 2 * tile.column;
     for (int x = 0; x < tile.columns; x += lanes) {
       store_complex(
           {windowed(reference, normalization[0], y, x), windowed(moved, normalization[1], y, x)},
@@ -217,13 +242,13 @@ HWY_FLATTEN TileResult window(const PairState& pair, const PairTile& tile) {
 
 HWY_FLATTEN TileResult fill_surface(const PairState& pair, const PairTile& tile) {
   const Bins bins(pair, tile);
-  const bool last = 2 * (tile.column + tile.columns) == pair.frame.x.padded;
+  const bool last = 2 * (tile.column + tile.columns) == pair.frame[column_axis].padded;
   method::Strength<Pack> strength;
   for (int y = 0; y < tile.rows; ++y) {
-    float* row = pair.surface + (tile.row + y) * pair.surface_pitch() + 2 * tile.column;
+    float* row = pair.surface_row(tile.plane, tile.row + y) + 2 * tile.column;
     for (int x = 0; x < tile.columns; x += lanes) {
       const method::Bin<Pack> bin = bins.at(y, x);
-      method::add_strength(strength, bin, bins.columns.many(x));
+      method::add_strength(strength, bin, bins.columns.many(x).share);
       store_complex(bin.value, row + 2 * x, tile.columns - x);
     }
     if (last) std::fill_n(row + 2 * tile.columns, 2, 0.0F);
@@ -235,35 +260,48 @@ HWY_FLATTEN TileResult fill_surface(const PairState& pair, const PairTile& tile)
 
 HWY_FLATTEN TileResult find_peak(const PairState& pair, const PairTile& tile) {
   TileResult best{std::numeric_limits<float>::lowest()};
+  const auto excludes = [&](Axis axis, std::int64_t position) {
+    const std::int64_t beyond = position - pair.frame[axis].reach;
+    return beyond > 0 && beyond <= pair.frame[axis].excluded();
+  };
   for (int y = 0; y < tile.rows; ++y) {
-    const float* row = pair.surface + (tile.row + y) * pair.surface_pitch() + tile.column;
+    if (excludes(plane_axis, tile.plane) || excludes(row_axis, tile.row + y)) continue;
+    const float* row = pair.surface_row(tile.plane, tile.row + y) + tile.column;
     for (int x = 0; x < tile.columns; x += lanes) {
       if (x + lanes <= tile.columns && !any(load(row + x) > best[0])) continue;
       for (int at = x; at < std::min(x + lanes, tile.columns); ++at) {
-        if (row[at] <= best[0]) continue;
-        best = {row[at], static_cast<float>(tile.row + y), static_cast<float>(tile.column + at)};
+        if (row[at] <= best[0] || excludes(column_axis, tile.column + at)) continue;
+        best = {row[at], static_cast<float>(tile.plane), static_cast<float>(tile.row + y),
+                static_cast<float>(tile.column + at)};
       }
     }
   }
   return best;
 }
 
-HWY_FLATTEN TileResult sum_bins(const PairState& pair, const PairTile& tile) {
+template <Axis First>
+HWY_FLATTEN TileResult sum_bins_from(const PairState& pair, const PairTile& tile) {
   const Bins bins(pair, tile);
   method::Strength<Pack> strength;
   method::NewtonSums<Pack> sums;
   for (int y = 0; y < tile.rows; ++y) {
     for (int x = 0; x < tile.columns; x += lanes) {
       const method::Bin<Pack> bin = bins.at(y, x);
-      method::add_strength(strength, bin, bins.columns.many(x));
-      method::add_newton_terms(sums, bin, bins.rows.one_ramp(y) * bins.columns.many_ramps(x),
-                               bins.rows.one(y), bins.columns.many(x));
+      method::add_strength(strength, bin, bins.columns.many(x).share);
+      method::add_newton_terms(
+          sums, First, bin, bins.rows.one_ramp(y) * bins.columns.many_ramps(x),
+          {bins.plane.frequency, bins.rows.one(y).frequency, bins.columns.many(x).frequency});
     }
   }
   TileResult result{};
   put_totals(strength, result.data());
   put_totals(sums, &result[strength.size()]);
   return result;
+}
+
+TileResult sum_bins(const PairState& pair, const PairTile& tile) {
+  return pair.frame.first == plane_axis ? sum_bins_from<plane_axis>(pair, tile)
+                                        : sum_bins_from<row_axis>(pair, tile);
 }
 
 }  // namespace

@@ -10,11 +10,13 @@
 
 namespace ringlet::cpu {
 
-// Tiles are the same for any number of threads, and small enough to be summed in float.
+// Part of one plane. Tiles are the same for any number of threads, and small enough to be summed in
+// float.
 struct PairTile {
   static constexpr int max_rows = 64;
   static constexpr int max_columns = 256;
 
+  std::int64_t plane = 0;
   std::int64_t row = 0;
   std::int64_t column = 0;
   int rows = 0;
@@ -26,13 +28,23 @@ struct PairState {
   // Vectors may overhang either end of `spectrum` by this many floats, which must be zeros.
   static constexpr int guard_floats = 32;
 
-  // The floats in a row of `surface`: padded/2 + 1 bins, later the real values.
-  [[nodiscard]] std::int64_t surface_pitch() const { return frame.x.padded + 2; }
+  // A row of `spectrum`, and one of `surface`: padded/2 + 1 bins, later the real values.
+  [[nodiscard]] float* spectrum_row(std::int64_t plane, std::int64_t row) const {
+    return spectrum + (plane * frame[1].padded + row) * 2 * frame[2].padded;
+  }
+  [[nodiscard]] float* surface_row(std::int64_t plane, std::int64_t row) const {
+    return surface + (plane * frame[1].padded + row) * (frame[2].padded + 2);
+  }
+
+  struct Image {
+    Scalar scalar;
+    const std::byte* origin;  // Its first pixel.
+    math::registration::PerAxis<std::int64_t> strides;
+  };
 
   math::registration::Frame frame;
-  std::array<ImageStack, 2> images;        // The reference, then the moved one.
-  std::array<const std::byte*, 2> origin;  // Of each, its pixel (0, 0).
-  float* spectrum;                         // Padded rows × padded columns, interleaved complex.
+  std::array<Image, 2> images;  // The reference, then the moved one.
+  float* spectrum;              // Of the padded size, interleaved complex.
   float* surface;
 
   float round = 0;
@@ -41,14 +53,14 @@ struct PairState {
   std::array<math::registration::Normalization<float>, 2> normalization{};
 };
 
-using TileResult = std::array<float, 9>;
+using TileResult = std::array<float, 2 + math::registration::newton_sum_count(0)>;
 using TileLoop = TileResult (*)(const PairState&, const PairTile&);
 
 struct RegistrationLoops {
   TileLoop sum_pixels;    // Over the image. Gives the PixelSums of both.
   TileLoop window;        // Over the padded image. Fills `spectrum`.
   TileLoop fill_surface;  // Over the half spectrum. Gives the Strength.
-  TileLoop find_peak;     // Over the padded image. Gives the height, the row and the column.
+  TileLoop find_peak;     // Over the padded image. Gives the height, then the position.
   TileLoop sum_bins;      // Over the half spectrum. Gives the Strength, then the NewtonSums.
 };
 

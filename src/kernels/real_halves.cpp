@@ -142,6 +142,7 @@ void apply(Flow& flow, int dimension, const plan::MergeHalves& merge) {
       Point& far =
           wanted.emplace_back(merge.mirror ? partner(point, dimension, merge.half, *merge.mirror)
                                            : point.with(dimension, merge.half - bins.back()));
+      far.owner = group->truth(false);  // A source that sums its values must meet each once.
       if (merge.without_last) far.present = far.present & !equals(group->builder(), bins.back(), 0);
     }
     Values values = source(wanted);

@@ -8,6 +8,7 @@ namespace ringlet::kernels {
 namespace {
 
 using Estimate = method::Estimate<ir::Value>;
+using Floats = std::vector<ir::Value>;
 
 class OnChip {
  public:
@@ -16,8 +17,7 @@ class OnChip {
         group_("registration", Scalar::f32, kernel.resources),
         builder_(group_.builder()),
         parts_(group_, kernel.job, profile),
-        rows_(static_cast<int>(parts_.frame().y.padded)),
-        columns_(static_cast<int>(parts_.frame().x.padded)),
+        frame_(parts_.frame()),
         factors_(add_axis_buffer("factors")),
         lines_(add_axis_buffer("lines")) {
     parts_.bind_images();
@@ -27,27 +27,36 @@ class OnChip {
   }
 
   GeneratedKernel build() {
-    const Estimate first = search();
-    parts_.store_result(pair_, kernel_.job.subpixel ? settle(first) : first);
+    parts_.store_result(pair_, kernel_.job.subpixel ? settle() : whole_pixel());
     return group_.finish();
   }
 
  private:
-  ir::BufferId add_axis_buffer(const char* name) {
-    return builder_.add_buffer({name, ir::Space::shared, Scalar::f32, 2, rows_ + columns_});
+  // Where an axis starts in a table of all axes' positions.
+  [[nodiscard]] std::int64_t first_entry(int axis) const {
+    return axis == frame_.first ? 0 : first_entry(axis - 1) + frame_[axis - 1].padded;
   }
 
-  [[nodiscard]] Tile tile(int columns) const { return {{1, rows_, columns}, {pair_, 0, 0}}; }
+  ir::BufferId add_axis_buffer(const char* name) {
+    return builder_.add_buffer(
+        {name, ir::Space::shared, Scalar::f32, 2, first_entry(method::axis_count)});
+  }
 
-  // Works out each row's and column's value once, for all threads to read after the next barrier.
+  static Tile tile(const Index& pair, const method::PerAxis<std::int64_t>& lengths) {
+    Tile tile{{1}, {pair, 0, 0, 0}};
+    for (const std::int64_t length : lengths) tile.shape.push_back(static_cast<int>(length));
+    return tile;
+  }
+
+  // Works out each position's value once, for all threads to read after the next barrier.
   AlongAxis<Complex> tabulate(ir::BufferId buffer, const AlongAxis<Complex>& function) {
     const auto entry = [this](int axis, const Index& position) {
-      return axis == row_axis ? position : position + rows_;
+      return position + first_entry(axis);
     };
     std::vector<Access> accesses;
     std::vector<Lanes> values;
-    for (const int axis : {row_axis, column_axis}) {
-      for (const Point& point : group_.deal({{axis == row_axis ? rows_ : columns_}, {0}}, {0})) {
+    for (int axis = frame_.first; axis < method::axis_count; ++axis) {
+      for (const Point& point : group_.deal({{static_cast<int>(frame_[axis].padded)}, {0}}, {0})) {
         const Complex value = function(axis, point.at[0]);
         accesses.emplace_back(buffer, entry(axis, point.at[0]), point.owner);
         values.push_back({value.real, value.imag});
@@ -81,13 +90,13 @@ class OnChip {
   }
 
   // The transform of both windowed images, with the tables that the rest of the round needs.
-  Source spectrum(ir::Value round, const Shift& shift) {
+  Source spectrum(const Index& pair, ir::Value round, const Shift& shift) {
     const AlongAxis<Complex> windows = tabulate(factors_, parts_.windows(round, shift));
     line_table_ = tabulate(lines_, [exact = parts_.lines(round)](int axis, const Index& position) {
       const Line line = exact(axis, position);
       return Complex{line.frequency, line.band};
     });
-    Flow flow(group_, tile(columns_), [&](const Points& points) {
+    Flow flow(group_, tile(pair, frame_.padded()), [&](const Points& points) {
       const Values pixels = parts_.load_pixels(points);
       group_.barrier();
       const auto sums = parts_.totals(parts_.pixel_sums(points, pixels, remembered(windows)));
@@ -98,70 +107,93 @@ class OnChip {
     return flow.take_source();
   }
 
-  // Every thread has passed a barrier since it last read the windows, whose buffer this takes.
-  std::vector<ir::Value> newton_sums(const Bins& bins, ir::Value round, const Shift& start) {
-    const AlongAxis<Complex> ramps = tabulate(factors_, parts_.ramps(parts_.lines(round), start));
-    group_.barrier();
-    return parts_.newton_sums(bins, lines(round), remembered(ramps));
+  Bins whiten(const Points& points, const Source& transformed, ir::Value round, Floats& strength) {
+    const AlongAxis<Line> bands = lines(round);
+    Bins bins =
+        parts_.whiten(points, transformed(parts_.with_mirrors(points, frame_.first)), round, bands);
+    strength = parts_.strength(bins, bands);
+    return bins;
   }
 
-  // The first round.
-  Estimate search() {
-    const ir::Value zero = group_.real(0);
-    const Source transformed = spectrum(zero, {zero, zero});
-    Bins bins;
-    std::vector<ir::Value> sums;
-    Flow flow(group_, tile(columns_ / 2), [&](const Points& points) {
-      const AlongAxis<Line> bands = lines(zero);
-      bins = parts_.whiten(points, transformed, zero, bands);
-      sums = parts_.strength(bins, bands);
+  // The first round's correlation surface. It also gives the bins, and this thread's strength.
+  Held surface(const Index& pair, const Source& transformed, Bins& bins, Floats& strength) {
+    Flow flow(group_, tile(pair, frame_.half_spectrum()), [&](const Points& points) {
+      bins = whiten(points, transformed, group_.real(0), strength);
       Values values;
       for (const auto& bin : bins.bins) values.push_back(bin.value);
       return values;
     });
     apply(flow, kernel_.inverse);
-    const Peak peak = parts_.find_peak(flow.held(), sums);
-    const Shift start = method::peak_shift(parts_.frame(), peak.row, peak.column);
-    if (!kernel_.job.subpixel) {
-      return method::judge_peak(parts_.frame(), start, peak.height, {sums[0], sums[1]});
-    }
-    for (const ir::Value sum : parts_.totals(newton_sums(bins, zero, start))) sums.push_back(sum);
-    return parts_.refine(zero, {zero, zero}, start, sums);
+    return flow.held();
   }
 
-  Estimate refine(ir::Value round, const Shift& shift) {
+  Estimate whole_pixel() {
+    Bins bins;
+    Floats strength;
+    const Held heights =
+        surface(pair_, spectrum(pair_, group_.real(0), parts_.no_shift()), bins, strength);
+    const Peak peak = parts_.find_peak(heights, strength);
+    return method::judge_peak(frame_, method::peak_shift(frame_, peak.position), peak.height,
+                              {strength[0], strength[1]});
+  }
+
+  // This thread's share of the sums that `refine` takes, followed by where they were taken.
+  Floats round_sums(const Index& pair, const Source& transformed, bool searching, Shift start) {
     // All later rounds have the same settings.
-    const ir::Value later = group_.real(1);
-    const Source transformed = spectrum(later, shift);
-    const Points points = group_.deal(tile(columns_ / 2), {column_axis, row_axis});
-    const AlongAxis<Line> bands = lines(later);
-    const Bins bins = parts_.whiten(points, transformed, later, bands);
-    std::vector<ir::Value> sums = parts_.strength(bins, bands);
-    for (const ir::Value sum : newton_sums(bins, later, shift)) sums.push_back(sum);
-    return parts_.refine(round, shift, shift, parts_.totals(sums));
+    const ir::Value round = group_.real(searching ? 0 : 1);
+    Bins bins;
+    Floats sums;
+    if (searching) {
+      Floats none;
+      const Peak peak = parts_.find_peak(surface(pair, transformed, bins, sums), none);
+      start = method::peak_shift(frame_, peak.position);
+    } else {
+      bins = whiten(group_.deal(tile(pair, frame_.half_spectrum()), {3, 2, 1}), transformed, round,
+                    sums);
+    }
+    // Every thread has passed a barrier since it last read the windows, whose buffer this takes.
+    const AlongAxis<Complex> ramps = tabulate(factors_, parts_.ramps(parts_.lines(round), start));
+    group_.barrier();
+    for (const ir::Value sum : parts_.newton_sums(bins, lines(round), remembered(ramps)))
+      sums.push_back(sum);
+    sums.insert(sums.end(), start.begin(), start.end());
+    return sums;
   }
 
-  // The later rounds, for as long as the shift still moves.
-  Estimate settle(const Estimate& first) {
-    const auto fields = [](const Estimate& estimate) {
-      return std::array{estimate.shift.y, estimate.shift.x, estimate.confidence, estimate.reliable,
-                        estimate.again};
-    };
-    std::vector<ir::LocalId> locals;
-    for (const ir::Value value : fields(first)) locals.push_back(builder_.add_local(value));
+  Estimate run_round(ir::Value number, const Shift& shift) {
+    // This adds zero. If compilers saw that every round reads the same pixels, they would keep
+    // them in registers, and spill.
+    const Index pair(pair_.value(builder_) + (number >> 16), plan::max_count,
+                     [](int) { return 0; });
+    const ir::Value round = convert(number, ir::Type::f32);
+    const Source transformed = spectrum(pair, round, shift);
+    const int count = kernel_.job.sums();
+    const Variables found(Floats(count + method::axis_count, group_.real(0)));
+    group_.barrier();  // So that either branch may start with an exchange.
+    builder_.when(
+        round < 0.5, [&] { found.write(round_sums(pair, transformed, true, shift)); },
+        [&] { found.write(round_sums(pair, transformed, false, shift)); });
+    const Floats sums = found.read();
+    return parts_.refine(round, shift, {sums[count], sums[count + 1], sums[count + 2]},
+                         parts_.totals({sums.begin(), sums.begin() + count}));
+  }
+
+  // Rounds, for as long as the shift still moves.
+  Estimate settle() {
+    const ir::Value zero = group_.real(0);
+    const Variables row(Floats(method::axis_count + 2, zero));
     const auto current = [&] {
-      const auto read = [&](int i) { return builder_.read(locals[i]); };
-      return Estimate{{read(0), read(1)}, read(2), read(3), read(4)};
+      const Floats values = row.read();
+      return Estimate{{values[0], values[1], values[2]}, values[3], values[4], zero};
     };
-    const ir::LocalId rounds = builder_.add_local(group_.real(0));
+    const ir::LocalId rounds = builder_.add_local(builder_.integer(ir::Type::u32, 0));
     builder_.loop([&] {
-      const Estimate last = current();
-      builder_.break_if(last.again < 0.5);
-      const ir::Value round = builder_.read(rounds) + 1;
-      builder_.write(rounds, round);
-      auto local = locals.begin();
-      for (const ir::Value value : fields(refine(round, last.shift)))
-        builder_.write(*local++, value);
+      const ir::Value number = builder_.read(rounds);
+      const Estimate estimate = run_round(number, current().shift);
+      const auto values = method::result_row(estimate);
+      row.write({values.begin(), values.end()});
+      builder_.write(rounds, number + 1);
+      builder_.break_if(estimate.again < 0.5);
     });
     return current();
   }
@@ -170,8 +202,7 @@ class OnChip {
   Workgroup group_;
   ir::Builder& builder_;
   RegistrationParts parts_;
-  int rows_;
-  int columns_;
+  const method::Frame& frame_;
   ir::BufferId factors_;  // The windows, then the phase ramps.
   ir::BufferId lines_;
   Index pair_;

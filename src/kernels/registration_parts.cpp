@@ -10,6 +10,7 @@ ir::Value counts(const Point& point) { return point.present & point.owner; }
 // The sums, with one point's terms added only where it counts.
 template <std::size_t Count, class Add>
 void add_where(std::array<ir::Value, Count>& sums, ir::Value condition, Add add) {
+  if (never(condition)) return;
   std::array<ir::Value, Count> added = sums;
   add(added);
   for (std::size_t i = 0; i < Count; ++i) sums[i] = select(condition, added[i], sums[i]);
@@ -22,21 +23,36 @@ Sums zeros(Workgroup& group) {
   return sums;
 }
 
-Complex weight_at(const Point& point, const AlongAxis<Complex>& windows) {
-  const Complex y = windows(row_axis, point.at[row_axis]);
-  const Complex x = windows(column_axis, point.at[column_axis]);
-  return {y.real * x.real, y.imag * x.imag};
+// The product over the frame's axes of `factor(axis, position)`.
+template <class Factor>
+auto product_at(const method::Frame& frame, const Point& point, const Factor& factor) {
+  auto product = factor(frame.first, along(point, frame.first));
+  for (int axis = frame.first + 1; axis < method::axis_count; ++axis) {
+    product = product * factor(axis, along(point, axis));
+  }
+  return product;
 }
 
 }  // namespace
 
+Variables::Variables(const std::vector<ir::Value>& initial) : builder_(initial.front().builder()) {
+  for (const ir::Value value : initial) locals_.push_back(builder_.add_local(value));
+}
+
+std::vector<ir::Value> Variables::read() const {
+  std::vector<ir::Value> values;
+  values.reserve(locals_.size());
+  for (const ir::LocalId local : locals_) values.push_back(builder_.read(local));
+  return values;
+}
+
+void Variables::write(const std::vector<ir::Value>& values) const {
+  for (std::size_t i = 0; i < locals_.size(); ++i) builder_.write(locals_[i], values[i]);
+}
+
 RegistrationParts::RegistrationParts(Workgroup& group, const plan::RegistrationJob& job,
                                      const DeviceProfile& profile)
-    : group_(group),
-      builder_(group.builder()),
-      job_(job),
-      frame_{method::Extent(job.rows), method::Extent(job.columns)},
-      reducer_(group, profile) {}
+    : group_(group), builder_(group.builder()), job_(job), frame_(job), reducer_(group, profile) {}
 
 ir::Value RegistrationParts::as_float(const Index& index) {
   // A thread's points differ by constants, so they share one conversion, which is slow.
@@ -63,8 +79,7 @@ void RegistrationParts::bind_results() {
 AlongAxis<Complex> RegistrationParts::windows(ir::Value round, const Shift& shift) {
   return [this, round, shift](int axis, const Index& position) {
     const auto weight = [&](method::Image image) {
-      return method::window_weight(extent(axis), round, image, as_float(position),
-                                   axis == row_axis ? shift.y : shift.x);
+      return method::window_weight(frame_[axis], round, image, as_float(position), shift[axis]);
     };
     return Complex{weight(method::Image::reference), weight(method::Image::moved)};
   };
@@ -72,34 +87,38 @@ AlongAxis<Complex> RegistrationParts::windows(ir::Value round, const Shift& shif
 
 AlongAxis<Line> RegistrationParts::lines(ir::Value round) {
   return [this, round](int axis, const Index& position) {
-    return axis == row_axis ? method::row_line(frame_.y, round, as_float(position))
-                            : method::column_line(frame_.x, round, as_float(position));
+    return method::line_at(frame_, axis, round, as_float(position));
   };
 }
 
 AlongAxis<Complex> RegistrationParts::ramps(const AlongAxis<Line>& lines, const Shift& shift) {
   return [lines, shift](int axis, const Index& position) {
-    return method::phase_ramp(lines(axis, position), axis == row_axis ? shift.y : shift.x);
+    return method::phase_ramp(lines(axis, position), shift[axis]);
   };
 }
 
 Values RegistrationParts::load_pixels(const Points& points) {
   // The padding counts as the pivot's equal, so the pivots come first.
-  Points wanted{
-      points.front().with(row_axis, frame_.y.centre()).with(column_axis, frame_.x.centre())};
-  wanted.front().present = group_.truth(true);
+  Point pivot = points.front();
+  pivot.present = group_.truth(true);
+  for (int axis = 0; axis < method::axis_count; ++axis) pivot.at[axis + 1] = frame_[axis].centre();
+  Points wanted{pivot};
   wanted.insert(wanted.end(), points.begin(), points.end());
+  const std::array starts{start_of_pair(job_.reference, job_.batch, pivot.at[0]),
+                          start_of_pair(job_.moved, job_.batch, pivot.at[0])};
+  const std::array strides{method::on_all_axes(job_.reference.strides, 0),
+                           method::on_all_axes(job_.moved.strides, 0)};
   std::vector<Access> accesses;
   for (const Point& point : wanted) {
-    const ir::Value inside = point.present & within(builder_, point.at[row_axis], job_.rows) &
-                             within(builder_, point.at[column_axis], job_.columns);
-    for (const bool moved : {false, true}) {
-      const ImageStack& image = moved ? job_.moved : job_.reference;
-      accesses.emplace_back(images_[moved ? 1 : 0],
-                            point.at[0] * image.pair_stride +
-                                point.at[row_axis] * image.row_stride +
-                                point.at[column_axis] * image.column_stride,
-                            inside, job_.wide ? ir::Type::u64 : ir::Type::u32);
+    for (std::size_t image = 0; image < images_.size(); ++image) {
+      ir::Value inside = point.present;
+      Index element = starts[image];
+      for (int axis = frame_.first; axis < method::axis_count; ++axis) {
+        inside = inside & within(builder_, along(point, axis), frame_[axis].length);
+        element = element + along(point, axis) * strides[image][axis];
+      }
+      accesses.emplace_back(images_[image], element, inside,
+                            job_.wide ? ir::Type::u64 : ir::Type::u32);
     }
   }
   const std::vector<Lanes> loaded = load_all(accesses);
@@ -113,6 +132,14 @@ Values RegistrationParts::load_pixels(const Points& points) {
   for (std::size_t i = 2; i < loaded.size(); i += 2)
     pixels.push_back({from_pivot(i), from_pivot(i + 1)});
   return pixels;
+}
+
+Complex RegistrationParts::weight_at(const Point& point, const AlongAxis<Complex>& windows) const {
+  const auto of = [&](ir::Value Complex::*image) {
+    return product_at(frame_, point,
+                      [&](int axis, const Index& at) { return windows(axis, at).*image; });
+  };
+  return {of(&Complex::real), of(&Complex::imag)};
 }
 
 std::vector<ir::Value> RegistrationParts::pixel_sums(const Points& points, const Values& pixels,
@@ -145,21 +172,24 @@ Values RegistrationParts::windowed(const Points& points, const Values& pixels,
   return values;
 }
 
-Bins RegistrationParts::whiten(const Points& points, const Source& spectrum, ir::Value round,
-                               const AlongAxis<Line>& lines) {
-  Points wanted = points;
+Points RegistrationParts::with_mirrors(const Points& points, int first_axis) {
+  Points all = points;
   for (Point point : points) {
-    for (const int axis : {row_axis, column_axis}) {
-      point.at[axis] = opposite(builder_, point.at[axis], extent(axis).padded);
+    for (int axis = first_axis; axis < method::axis_count; ++axis) {
+      point.at[axis + 1] = opposite(builder_, along(point, axis), frame_[axis].padded);
     }
-    wanted.push_back(point);
+    all.push_back(point);
   }
-  const Values values = spectrum(wanted);
+  return all;
+}
+
+Bins RegistrationParts::whiten(const Points& points, const Values& spectrum, ir::Value round,
+                               const AlongAxis<Line>& lines) {
+  const auto band = [&](int axis, const Index& at) { return lines(axis, at).band; };
   Bins result{points};
   for (std::size_t i = 0; i < points.size(); ++i) {
-    result.bins.push_back(method::whiten(round, values[i], values[points.size() + i],
-                                         lines(row_axis, points[i].at[row_axis]),
-                                         lines(column_axis, points[i].at[column_axis])));
+    result.bins.push_back(method::whiten(round, spectrum[i], spectrum[points.size() + i],
+                                         product_at(frame_, points[i], band)));
   }
   return result;
 }
@@ -167,9 +197,9 @@ Bins RegistrationParts::whiten(const Points& points, const Source& spectrum, ir:
 std::vector<ir::Value> RegistrationParts::strength(const Bins& bins, const AlongAxis<Line>& lines) {
   auto sums = zeros<method::Strength<ir::Value>>(group_);
   for (std::size_t i = 0; i < bins.points.size(); ++i) {
-    const Line column = lines(column_axis, bins.points[i].at[column_axis]);
+    const Line last = lines(method::last_axis, along(bins.points[i], method::last_axis));
     add_where(sums, counts(bins.points[i]),
-              [&](auto& added) { method::add_strength(added, bins.bins[i], column); });
+              [&](auto& added) { method::add_strength(added, bins.bins[i], last.share); });
   }
   return {sums.begin(), sums.end()};
 }
@@ -179,14 +209,17 @@ std::vector<ir::Value> RegistrationParts::newton_sums(const Bins& bins,
                                                       const AlongAxis<Complex>& ramps) {
   auto sums = zeros<method::NewtonSums<ir::Value>>(group_);
   for (std::size_t i = 0; i < bins.points.size(); ++i) {
-    const Index& y = bins.points[i].at[row_axis];
-    const Index& x = bins.points[i].at[column_axis];
-    add_where(sums, counts(bins.points[i]), [&](auto& added) {
-      method::add_newton_terms(added, bins.bins[i], ramps(row_axis, y) * ramps(column_axis, x),
-                               lines(row_axis, y), lines(column_axis, x));
+    const Point& point = bins.points[i];
+    add_where(sums, counts(point), [&](auto& added) {
+      method::PerAxis<ir::Value> frequency;
+      for (int axis = frame_.first; axis < method::axis_count; ++axis) {
+        frequency[axis] = lines(axis, along(point, axis)).frequency;
+      }
+      method::add_newton_terms(added, frame_.first, bins.bins[i], product_at(frame_, point, ramps),
+                               frequency);
     });
   }
-  return {sums.begin(), sums.end()};
+  return {sums.begin(), sums.begin() + method::newton_sum_count(frame_.first)};
 }
 
 method::Estimate<ir::Value> RegistrationParts::refine(ir::Value round, const Shift& windowed_at,
@@ -215,33 +248,53 @@ Peak RegistrationParts::find_peak(
     first = min(first, select(equal(height, highest), place, nowhere));
   }
   first = reducer_.reduce({{first, ir::Op::minimum}}).front();
-  const auto columns = static_cast<double>(frame_.x.padded);
-  return {highest, convert(first / columns, ir::Type::f32),
-          convert(first % columns, ir::Type::f32)};
+  Peak peak{highest, no_shift()};
+  for (int axis = method::last_axis; axis >= frame_.first; --axis) {
+    const auto length = static_cast<double>(frame_[axis].padded);
+    peak.position[axis] = convert(axis == frame_.first ? first : first % length, ir::Type::f32);
+    first = first / length;
+  }
+  return peak;
+}
+
+ir::Value RegistrationParts::is_within_reach(const Point& point) {
+  ir::Value reached = point.present;
+  for (int axis = frame_.first; axis < method::axis_count; ++axis) {
+    const method::Extent& extent = frame_[axis];
+    if (extent.excluded() == 0) continue;
+    reached = reached & !within(builder_, along(point, axis) - extent.reach - 1, extent.excluded());
+  }
+  return reached;
 }
 
 Peak RegistrationParts::find_peak(const Held& surface, std::vector<ir::Value>& sums) {
   const ir::Value lowest = group_.real(std::numeric_limits<float>::lowest());
   std::vector<std::pair<ir::Value, ir::Value>> candidates;
   for (std::size_t i = 0; i < surface.points.size(); ++i) {
-    const Point& point = surface.points[i];
-    const Index place = point.at[row_axis] * frame_.x.padded + point.at[column_axis] * 2;
-    const Complex heights = select(point.present, surface.values[i], {lowest, lowest});
-    candidates.emplace_back(heights.real, place.value(builder_, ir::Type::u32));
-    candidates.emplace_back(heights.imag, (place + 1).value(builder_, ir::Type::u32));
+    for (const int odd : {0, 1}) {
+      Point point = surface.points[i];
+      point.at.back() = point.at.back() * 2 + odd;
+      Index place;
+      for (int axis = frame_.first; axis < method::axis_count; ++axis) {
+        place = place * frame_[axis].padded + along(point, axis);
+      }
+      const ir::Value height = odd == 0 ? surface.values[i].real : surface.values[i].imag;
+      candidates.emplace_back(select(is_within_reach(point), height, lowest),
+                              place.value(builder_, ir::Type::u32));
+    }
   }
   return find_peak(candidates, sums);
 }
 
 void RegistrationParts::store_result(const Index& pair,
                                      const method::Estimate<ir::Value>& estimate) {
+  const auto row = method::result_row(estimate);
+  const int floats = job_.result_floats();
   std::vector<Access> accesses;
   std::vector<Lanes> values;
-  for (const ir::Value value :
-       {estimate.shift.y, estimate.shift.x, estimate.confidence, estimate.reliable}) {
-    accesses.emplace_back(results_, pair * RegistrationProblem::result_floats + std::ssize(values),
-                          equals(builder_, group_.thread(), 0));
-    values.push_back({value});
+  for (int i = 0; i < floats; ++i) {
+    accesses.emplace_back(results_, pair * floats + i, equals(builder_, group_.thread(), 0));
+    values.push_back({row[row.size() - floats + i]});
   }
   store_all(accesses, values);
 }

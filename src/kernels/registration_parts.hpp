@@ -15,11 +15,12 @@ using Shift = method::Shift<ir::Value>;
 using Line = method::Line<ir::Value>;
 using Normalizations = std::array<method::Normalization<ir::Value>, 2>;
 
-// Here a point's coordinates are always (pair, row, column).
-inline constexpr int row_axis = plan::RegistrationOnChip::row;
-inline constexpr int column_axis = plan::RegistrationOnChip::column;
+using Position = method::PerAxis<ir::Value>;
 
-// A value for each position along one of those two axes.
+// Here a point's coordinates are always the pair's number, then the frame's axes.
+inline const Index& along(const Point& point, int axis) { return point.at[axis + 1]; }
+
+// A value for each position along one of the frame's axes.
 template <class T>
 using AlongAxis = std::function<T(int axis, const Index& position)>;
 
@@ -31,8 +32,20 @@ struct Bins {
 
 struct Peak {
   ir::Value height;
-  ir::Value row;
-  ir::Value column;
+  Position position;
+};
+
+// Values that a branch or a loop changes.
+class Variables {
+ public:
+  explicit Variables(const std::vector<ir::Value>& initial);
+
+  [[nodiscard]] std::vector<ir::Value> read() const;
+  void write(const std::vector<ir::Value>& values) const;
+
+ private:
+  ir::Builder& builder_;
+  std::vector<ir::LocalId> locals_;
 };
 
 class RegistrationParts {
@@ -41,9 +54,7 @@ class RegistrationParts {
                     const DeviceProfile& profile);
 
   [[nodiscard]] const method::Frame& frame() const { return frame_; }
-  [[nodiscard]] const method::Extent& extent(int axis) const {
-    return axis == row_axis ? frame_.y : frame_.x;
-  }
+  Shift no_shift() { return method::on_every_axis(group_.real(0)); }
   ir::Value as_float(const Index& index);
   // Sums over the workgroup.
   std::vector<ir::Value> totals(const std::vector<ir::Value>& sums);
@@ -65,7 +76,10 @@ class RegistrationParts {
   Values windowed(const Points& points, const Values& pixels, const AlongAxis<Complex>& windows,
                   const Normalizations& normalizations);
 
-  Bins whiten(const Points& points, const Source& spectrum, ir::Value round,
+  // The points, and then their mirror images along the axes from `first_axis` on.
+  Points with_mirrors(const Points& points, int first_axis);
+  // `spectrum` has the values at the points, and then at their mirror images.
+  Bins whiten(const Points& points, const Values& spectrum, ir::Value round,
               const AlongAxis<Line>& lines);
   // This thread's shares. Newton's sums follow the strength, as `refine` takes them.
   std::vector<ir::Value> strength(const Bins& bins, const AlongAxis<Line>& lines);
@@ -78,12 +92,15 @@ class RegistrationParts {
   // way.
   Peak find_peak(const std::vector<std::pair<ir::Value, ir::Value>>& heights_and_places,
                  std::vector<ir::Value>& sums);
-  // The same for a surface whose values are pairs of neighbours.
+  // The same, within reach, for a surface whose values are pairs of neighbours.
   Peak find_peak(const Held& surface, std::vector<ir::Value>& sums);
 
   void store_result(const Index& pair, const method::Estimate<ir::Value>& estimate);
 
  private:
+  Complex weight_at(const Point& point, const AlongAxis<Complex>& windows) const;
+  ir::Value is_within_reach(const Point& point);
+
   Workgroup& group_;
   ir::Builder& builder_;
   const plan::RegistrationJob& job_;

@@ -27,8 +27,11 @@ class Record {
 
   Shift read_shift(Layout::Field field) {
     // The first round finds no shift written yet, and starts from none.
-    const auto values = read(field, 2, field == Layout::shift ? round_ > 0 : group_.truth(true));
-    return {values[0], values[1]};
+    const auto values = read(field, 3, field == Layout::shift ? round_ > 0 : group_.truth(true));
+    return {values[0], values[1], values[2]};
+  }
+  void write_shift(Layout::Field field, const Shift& shift) {
+    write(field, {shift.begin(), shift.end()});
   }
 
   // By the first thread.

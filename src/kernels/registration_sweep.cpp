@@ -1,6 +1,7 @@
 // The steps of a registration that replace a sweep's load or store.
 #include "kernels/registration.hpp"
 #include "kernels/registration_record.hpp"
+#include "kernels/stages.hpp"
 #include "kernels/sweep.hpp"
 
 namespace ringlet::kernels {
@@ -21,7 +22,9 @@ class FusedSweep {
   GeneratedKernel build() {
     record_.unless_finished([&] {
       const Held held =
-          sweep_.run_stages(kernel_.load == Load::memory ? sweep_.loader() : source());
+          !kernel_.forward.empty()
+              ? across_first_axis()
+              : sweep_.run_stages(kernel_.load == Load::memory ? sweep_.loader() : source());
       if (kernel_.finds_peak) store_peak(held);
       if (kernel_.sweep.store.real_buffer >= 0) sweep_.store(held);
     });
@@ -45,15 +48,16 @@ class FusedSweep {
     return {group_, records, sweep_.tile().origin[0] * kernel_.record.length() - below, round};
   }
 
-  // The points as (pair, row, column).
+  // The points as a pair and the frame's axes.
   Points located(const plan::Port& port, const Points& points) {
-    constexpr std::int64_t pitch = plan::RegistrationSweep::row_pitch;
+    const auto pitches = plan::coordinate_pitches(parts_.frame());
     Points places;
     for (const Point& point : points) {
-      Point place{{point.at[0], 0, 0}, sweep_.exists(port, point), point.owner};
+      Point place{{point.at[0], 0, 0, 0}, sweep_.exists(port, point), point.owner};
       for (std::size_t d = 1; d < point.at.size(); ++d) {
-        place.at[row_axis] = place.at[row_axis] + point.at[d] * (port.strides[d] / pitch);
-        place.at[column_axis] = place.at[column_axis] + point.at[d] * (port.strides[d] % pitch / 2);
+        int axis = 0;
+        while (axis < method::last_axis && port.strides[d] < pitches[axis]) ++axis;
+        place.at[axis + 1] = along(place, axis) + point.at[d] * (port.strides[d] / pitches[axis]);
       }
       places.push_back(place);
     }
@@ -67,7 +71,8 @@ class FusedSweep {
   }
 
   void store_sums(const std::vector<ir::Value>& sums) {
-    record_.write(tile_number() * Layout::sum_entries + Layout::field_count, parts_.totals(sums));
+    record_.write(tile_number() * kernel_.record.sum_entries + Layout::first_sums,
+                  parts_.totals(sums));
   }
 
   void store_peak(const Held& held) {
@@ -75,15 +80,18 @@ class FusedSweep {
     const Peak peak =
         parts_.find_peak(Held{located(kernel_.sweep.store, held.points), held.values}, no_sums);
     record_.write(tile_number() * Layout::peak_entries + kernel_.record.first_peak(),
-                  {peak.height, peak.row, peak.column});
+                  {peak.height, peak.position[0], peak.position[1], peak.position[2]});
   }
 
   Values load_spectrum(const Points& points) {
     const method::Frame& frame = parts_.frame();
     std::vector<Access> accesses;
     for (const Point& point : points) {
-      const Index row = point.at[0] * frame.y.padded + point.at[row_axis];
-      accesses.emplace_back(spectrum_, row * frame.x.padded + point.at[column_axis], point.present,
+      Index element = point.at[0];
+      for (int axis = frame.first; axis < method::axis_count; ++axis) {
+        element = element * frame[axis].padded + along(point, axis);
+      }
+      accesses.emplace_back(spectrum_, element, point.present,
                             kernel_.sweep.wide ? ir::Type::u64 : ir::Type::u32);
     }
     Values values;
@@ -99,16 +107,15 @@ class FusedSweep {
       store_sums(parts_.pixel_sums(points, pixels, windows));
       return pixels;
     }
-    const auto scales = record_.read(Layout::reference_normalization, 4, group_.truth(true));
+    const auto scales = record_.read(Layout::normalizations, 4, group_.truth(true));
     return parts_.windowed(points, pixels, windows,
                            {{{scales[0], scales[1]}, {scales[2], scales[3]}}});
   }
 
-  Values from_spectrum(const Points& points) {
+  Values from_spectrum(const Points& points, const Values& spectrum) {
     const ir::Value round = kernel_.load == Load::cross_power ? group_.real(0) : record_.round();
     const AlongAxis<Line> lines = parts_.lines(round);
-    const Bins bins = parts_.whiten(
-        points, [this](const Points& wanted) { return load_spectrum(wanted); }, round, lines);
+    const Bins bins = parts_.whiten(points, spectrum, round, lines);
     std::vector<ir::Value> sums = parts_.strength(bins, lines);
     if (kernel_.load == Load::spectrum_sums) {
       const auto ramps = parts_.ramps(lines, record_.read_shift(Layout::start));
@@ -123,8 +130,33 @@ class FusedSweep {
   Source source() {
     return [this](const Points& points) {
       const Points places = located(kernel_.sweep.load, points);
-      return kernel_.loads_pixels() ? from_pixels(places) : from_spectrum(places);
+      if (kernel_.loads_pixels()) return from_pixels(places);
+      return from_spectrum(places,
+                           load_spectrum(parts_.with_mirrors(places, parts_.frame().first)));
     };
+  }
+
+  // Finishes the forward transform and goes on from there. The transform of a mirrored line's
+  // conjugate has bin −k at k, so each thread ends with both of the bins that it needs.
+  Held across_first_axis() {
+    Values mirrors;
+    Flow flow(group_, sweep_.tile(), [&](const Points& points) {
+      Values values = load_spectrum(
+          parts_.with_mirrors(located(kernel_.sweep.load, points), parts_.frame().first + 1));
+      for (std::size_t i = points.size(); i < values.size(); ++i)
+        mirrors.push_back(conj(values[i]));
+      values.resize(points.size());
+      return values;
+    });
+    apply(flow, kernel_.forward);
+    Flow mirrored(group_, sweep_.tile(), [&](const Points& /*same*/) { return mirrors; });
+    apply(mirrored, kernel_.forward);
+
+    Held& held = flow.held();
+    for (const Complex& value : mirrored.held().values) held.values.push_back(conj(value));
+    held.values = from_spectrum(located(kernel_.sweep.load, held.points), held.values);
+    apply(flow, kernel_.sweep.stages);
+    return flow.held();
   }
 
   const plan::RegistrationSweep& kernel_;

@@ -39,29 +39,22 @@ class Update {
   // Each thread folds its share of the tiles into `state`, in rising order.
   Floats fold_tiles(std::int64_t tiles, const Floats& state,
                     const std::function<Floats(const Floats&, const Index& tile)>& fold) {
-    std::vector<ir::LocalId> locals;
-    for (const ir::Value value : state) locals.push_back(builder_.add_local(value));
-    const auto current = [&] {
-      Floats values;
-      for (const ir::LocalId local : locals) values.push_back(builder_.read(local));
-      return values;
-    };
+    const Variables current(state);
     const ir::LocalId next = builder_.add_local(builder_.thread_index());
     builder_.loop([&] {
       const ir::Value tile = builder_.read(next);
       builder_.break_if(tile >= static_cast<double>(tiles));
-      const Floats folded = fold(current(), Index(tile, tiles - 1, [](int) { return 0; }));
-      for (std::size_t i = 0; i < locals.size(); ++i) builder_.write(locals[i], folded[i]);
+      current.write(fold(current.read(), Index(tile, tiles - 1, [](int) { return 0; })));
       builder_.write(next, tile + group_.threads());
     });
-    return current();
+    return current.read();
   }
 
   Floats sum_tiles(std::size_t count) {
     return fold_tiles(
         kernel_.sum_tiles, Floats(count, group_.real(0)), [&](Floats sums, const Index& tile) {
-          const Floats terms = record_.read(tile * Layout::sum_entries + Layout::field_count, count,
-                                            group_.truth(true));
+          const Floats terms = record_.read(tile * kernel_.record.sum_entries + Layout::first_sums,
+                                            count, group_.truth(true));
           for (std::size_t i = 0; i < count; ++i) sums[i] = sums[i] + terms[i];
           return sums;
         });
@@ -69,40 +62,43 @@ class Update {
 
   void normalize() {
     const Normalizations both = RegistrationParts::normalizations(parts_.totals(sum_tiles(6)));
-    record_.write(Layout::reference_normalization,
+    record_.write(Layout::normalizations,
                   {both[0].mean, both[0].scale, both[1].mean, both[1].scale});
   }
 
   void find_peak() {
-    const auto columns = static_cast<double>(parts_.frame().x.padded);
+    const method::Frame& frame = parts_.frame();
     const Floats none{group_.real(std::numeric_limits<float>::lowest()),
                       builder_.integer(ir::Type::u32, 0)};
     const Floats best =
         fold_tiles(kernel_.record.peak_tiles, none, [&](const Floats& known, const Index& tile) {
           const Floats peak = record_.read(
-              tile * Layout::peak_entries + kernel_.record.first_peak(), 3, group_.truth(true));
-          const ir::Value place =
-              convert(peak[1], ir::Type::u32) * columns + convert(peak[2], ir::Type::u32);
+              tile * Layout::peak_entries + kernel_.record.first_peak(), 4, group_.truth(true));
+          ir::Value place = none[1];
+          for (int axis = frame.first; axis < method::axis_count; ++axis) {
+            place = place * static_cast<double>(frame[axis].padded) +
+                    convert(peak[axis + 1], ir::Type::u32);
+          }
           const ir::Value better =
               (peak[0] > known[0]) | (equal(peak[0], known[0]) & (place < known[1]));
           return Floats{select(better, peak[0], known[0]), select(better, place, known[1])};
         });
     Floats strength = kernel_.job.subpixel ? Floats{} : sum_tiles(2);
     const Peak peak = parts_.find_peak({{best[0], best[1]}}, strength);
-    const Shift start = method::peak_shift(parts_.frame(), peak.row, peak.column);
-    if (kernel_.job.subpixel) return record_.write(Layout::start, {start.y, start.x});
-    parts_.store_result(
-        pair_, method::judge_peak(parts_.frame(), start, peak.height, {strength[0], strength[1]}));
+    const Shift start = method::peak_shift(frame, peak.position);
+    if (kernel_.job.subpixel) return record_.write_shift(Layout::start, start);
+    parts_.store_result(pair_,
+                        method::judge_peak(frame, start, peak.height, {strength[0], strength[1]}));
   }
 
   void refine() {
     const Shift windowed_at = record_.read_shift(Layout::shift);
     const Shift start = record_.read_shift(Layout::start);
     const auto estimate = parts_.refine(record_.round(), windowed_at, start,
-                                        parts_.totals(sum_tiles(plan::registration_sums)));
+                                        parts_.totals(sum_tiles(kernel_.job.sums())));
     record_.write(Layout::finished, {1 - estimate.again});
-    record_.write(Layout::shift, {estimate.shift.y, estimate.shift.x});
-    record_.write(Layout::start, {estimate.shift.y, estimate.shift.x});
+    record_.write_shift(Layout::shift, estimate.shift);
+    record_.write_shift(Layout::start, estimate.shift);
     parts_.store_result(pair_, estimate);
   }
 

@@ -2,18 +2,18 @@
 // V is a float, a SIMD vector or a kernel's value. Positions, bin indices and the round's number
 // are V too, so one loop body can serve every round. Sums start at zero and add up part by part.
 //
-//   shift = (0, 0)
+//   shift = 0
 //   for round = 0, 1, …
-//     weight = window_weight(y) · window_weight(x), for each image; 0 in the padding
+//     weight = the product of each axis's window_weight, for each image; 0 in the padding
 //     sum `add_pixel` over each image, then `normalize`                              reduction
 //     Z = forward transform of windowed(reference) + i·windowed(moved), padded
-//     for each row and each column below padded/2:
-//       bin = whiten(Z(k), Z(−k), row_line, column_line), and sum `add_strength`
+//     for each bin k of the half spectrum:
+//       bin = whiten(Z(k), Z(−k), the product of its lines' bands), and sum `add_strength`
 //     start = shift
 //     in round 0:
-//       surface = unscaled complex-to-real transform of bin.value, the Nyquist column being 0
-//       find its highest point, the first in C order among equals                    reduction
-//       start = peak_shift of its row and column; for whole pixels, end with `judge_peak`
+//       surface = unscaled complex-to-real transform of bin.value, the last Nyquist bins being 0
+//       find its highest point within reach, the first in C order among equals       reduction
+//       start = peak_shift of its position; for whole pixels, end with `judge_peak`
 //     sum `add_newton_terms` over the same bins, with `phase_ramp`s at start         reduction
 //     estimate = refine(…); shift = estimate.shift
 //     end unless `estimate.again`, which holds for at most `max_rounds` rounds

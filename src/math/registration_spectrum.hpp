@@ -10,12 +10,12 @@
 
 namespace ringlet::math::registration {
 
-// What the bins of one row, or of one column, have in common.
+// What the bins at one position along an axis have in common.
 template <class V>
 struct Line {
   V frequency;  // In cycles a pixel, with its sign.
   V band;       // A Gaussian, against the noise and aliasing of high frequencies.
-  V share;      // Column 0 holds its own mirror image, so it counts half in sums.
+  V share;      // Position 0 of the last axis holds its own mirror image, so it counts half.
 };
 
 // An index from padded/2 up stands for a negative frequency.
@@ -26,7 +26,8 @@ V signed_index(const Extent& extent, V index) {
 }
 
 template <class V>
-Line<V> row_line(const Extent& extent, V round, V index) {
+Line<V> line_at(const Frame& frame, int axis, V round, V index) {
+  const Extent& extent = frame[axis];
   constexpr auto falloff = [](float sigma) {
     return -std::numbers::log2e_v<float> / (2 * sigma * sigma);
   };
@@ -35,14 +36,10 @@ Line<V> row_line(const Extent& extent, V round, V index) {
   const V frequency = cycles * (1 / padded);
   const V gaussian = exp2(frequency * frequency * by_round(round, falloff(0.25F), falloff(0.14F)));
   // The Nyquist frequency has no sign, so it says nothing about a fraction of a pixel.
-  return {frequency, select(cycles > padded * -0.5F, gaussian, like(index, 0)), like(index, 1)};
-}
-
-template <class V>
-Line<V> column_line(const Extent& extent, V round, V index) {
-  Line<V> line = row_line(extent, round, index);
-  line.share = select(index < 0.5F, like(index, 0.5F), like(index, 1));
-  return line;
+  const V band = select(cycles > padded * -0.5F, gaussian, like(index, 0));
+  const V whole = like(index, 1);
+  return {frequency, band,
+          axis == last_axis ? select(index < 0.5F, like(index, 0.5F), whole) : whole};
 }
 
 template <class V>
@@ -56,8 +53,7 @@ struct Bin {
 
 // From bins k and −k of the transform of reference + i·moved.
 template <class V>
-Bin<V> whiten(V round, const Complex<V>& bin, const Complex<V>& mirrored, const Line<V>& row,
-              const Line<V>& column) {
+Bin<V> whiten(V round, const Complex<V>& bin, const Complex<V>& mirrored, V band) {
   // Bins weaker than this are not raised further: they hold rounding errors and the window's
   // leakage. The images' scale makes it the same for every size.
   constexpr float weakest = 4e-3F;
@@ -67,7 +63,7 @@ Bin<V> whiten(V round, const Complex<V>& bin, const Complex<V>& mirrored, const 
   const V power = norm(cross);
   const V root = rsqrt(rsqrt(power + weakest * weakest));
   const V inverse_quarter = rsqrt(root);
-  const V gain = inverse_quarter * inverse_quarter * inverse_quarter * (row.band * column.band);
+  const V gain = inverse_quarter * inverse_quarter * inverse_quarter * band;
   return {cross * gain, power * rsqrt(power + 1e-30F) * gain,
           select(round < 0.5F, like(root, 1), root)};
 }
@@ -77,8 +73,8 @@ template <class V>
 using Strength = std::array<V, 2>;
 
 template <class V>
-void add_strength(Strength<V>& sums, const Bin<V>& bin, const Line<V>& column) {
-  const V counted = bin.magnitude * column.share;
+void add_strength(Strength<V>& sums, const Bin<V>& bin, V share) {
+  const V counted = bin.magnitude * share;
   sums = {sums[0] + counted, fma(counted, bin.magnitude, sums[1])};
 }
 
@@ -88,26 +84,41 @@ Complex<V> phase_ramp(const Line<V>& line, V shift) {
   return phasor(line.frequency * shift) * line.share;
 }
 
-// The correlation at one shift; then, with the emphasis, the same and its derivatives along y, x,
-// yy, xy and xx, each short of its sign and its powers of 2π.
-template <class V>
-using NewtonSums = std::array<V, 7>;
+// The correlation at one shift; then, with the emphasis, the same and its first and second
+// derivatives, each short of its sign and its powers of 2π. Later axes come first, so that a frame
+// uses only the first `newton_sum_count`.
+constexpr int newton_sum_count(int first_axis) {
+  const int axes = axis_count - first_axis;
+  return 2 + axes * (axes + 3) / 2;
+}
+constexpr int slope_place(int axis) { return newton_sum_count(axis + 1); }
+constexpr int bend_place(int axis, int same_or_later) {
+  return slope_place(axis) + 1 + same_or_later - axis;
+}
 
-// `ramp` is the product of the row's and the column's.
 template <class V>
-void add_newton_terms(NewtonSums<V>& sums, const Bin<V>& bin, const Complex<V>& ramp,
-                      const Line<V>& row, const Line<V>& column) {
+using NewtonSums = std::array<V, newton_sum_count(0)>;
+
+// `ramp` is the product of every axis's.
+template <class V>
+void add_newton_terms(NewtonSums<V>& sums, int first_axis, const Bin<V>& bin,
+                      const Complex<V>& ramp, const PerAxis<V>& frequency) {
   const Complex<V> turned = bin.value * ramp;
   const Complex<V> term = turned * bin.emphasis;
-  const V along_y = term.real * row.frequency;
-  const V along_x = term.real * column.frequency;
-  sums = {sums[0] + turned.real,
-          sums[1] + term.real,
-          fma(term.imag, row.frequency, sums[2]),
-          fma(term.imag, column.frequency, sums[3]),
-          fma(along_y, row.frequency, sums[4]),
-          fma(along_y, column.frequency, sums[5]),
-          fma(along_x, column.frequency, sums[6])};
+  sums[0] = sums[0] + turned.real;
+  sums[1] = sums[1] + term.real;
+  // Unrolled, the sums stay in a processor's registers.
+#pragma GCC unroll 3
+  for (int axis = first_axis; axis < axis_count; ++axis) {
+    V& slope = sums[slope_place(axis)];
+    slope = fma(term.imag, frequency[axis], slope);
+    const V along = term.real * frequency[axis];
+#pragma GCC unroll 3
+    for (int other = axis; other < axis_count; ++other) {
+      V& bend = sums[bend_place(axis, other)];
+      bend = fma(along, frequency[other], bend);
+    }
+  }
 }
 
 }  // namespace ringlet::math::registration

@@ -1,25 +1,13 @@
-// Registration before the transform: sizes, windows and the scaling of pixels.
+// Registration before the transform: windows and the scaling of pixels.
 #pragma once
 
 #include <array>
 #include <cstdint>
 
-#include "core/numbers.hpp"
+#include "math/registration_frame.hpp"
 #include "math/scalar.hpp"
 
 namespace ringlet::math::registration {
-
-// One axis of the images.
-struct Extent {
-  explicit Extent(std::int64_t length)
-      : length(length), padded(2 * next_smooth(divide_up(length, 2), 7)) {}
-
-  // Where the pivot lies: the pixel that all others of its image are measured from.
-  [[nodiscard]] std::int64_t centre() const { return length / 2; }
-
-  std::int64_t length;
-  std::int64_t padded;  // The transform's length: even and 7-smooth.
-};
 
 enum class Image : std::uint8_t { reference, moved };
 

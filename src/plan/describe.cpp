@@ -187,18 +187,21 @@ std::string text(const Sweep& sweep) {
 }
 
 std::string text(const ImageStack& image) {
-  return concat(text(image.scalar), " with strides ", image.pair_stride, ",", image.row_stride, ",",
-                image.column_stride);
+  return concat(text(image.scalar), " with strides ", list(image.batch_strides), ";",
+                list(image.strides));
 }
 
 std::string text(const RegistrationJob& job) {
-  return concat(job.subpixel ? "sub-pixel" : "whole-pixel", " registration of ", job.rows, " x ",
-                job.columns, ", ", text(job.reference), " and ", text(job.moved),
-                job.wide ? ", 64-bit addresses" : "");
+  const std::vector<std::int64_t> inner(job.batch.begin() + 1, job.batch.end());
+  return concat(
+      job.subpixel ? "sub-pixel" : "whole-pixel", " registration of ", list(job.shape, " x "),
+      " within ", list(job.max_shift), inner.empty() ? "" : " in groups of " + list(inner, " x "),
+      ", ", text(job.reference), " and ", text(job.moved), job.wide ? ", 64-bit addresses" : "");
 }
 
 std::string text(const RegistrationRecord& record) {
-  return concat(", records for ", record.sum_tiles, " and ", record.peak_tiles, " tiles");
+  return concat(", records for ", record.sum_tiles, " x ", record.sum_entries, " sums and ",
+                record.peak_tiles, " peaks");
 }
 
 std::string text(const RegistrationOnChip& kernel) {
@@ -213,7 +216,9 @@ std::string text(const RegistrationSweep& kernel) {
                              "whiten the cross-power", "sum the spectrum"};
   return concat(loads[static_cast<std::size_t>(kernel.load)],
                 kernel.finds_peak ? ", find peaks" : "", ", for ", text(kernel.job),
-                text(kernel.record), "\n  ", text(kernel.sweep));
+                text(kernel.record),
+                kernel.forward.empty() ? "" : "\n  first, on the tile and on its mirror image:",
+                text(kernel.forward), "\n  ", text(kernel.sweep));
 }
 
 std::string text(const RegistrationUpdate& kernel) {

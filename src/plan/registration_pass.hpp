@@ -4,31 +4,25 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/registration_problem.hpp"
+#include "math/registration_spectrum.hpp"
 #include "plan/sweep.hpp"
 
 namespace ringlet::plan {
 
-// The images' offsets are zero, since the bindings carry them.
-struct RegistrationJob {
-  std::int64_t rows = 1;
-  std::int64_t columns = 1;
-  ImageStack reference;
-  ImageStack moved;
-  bool subpixel = true;
+// The images' offsets are zero, since the bindings carry them, and so is the batch's outermost
+// length, so that batches of any size share their kernels.
+struct RegistrationJob : RegistrationProblem {
   bool wide = false;  // Pixel addresses need 64 bits.
+
+  [[nodiscard]] math::registration::Frame frame() const { return math::registration::Frame(*this); }
+  // The most values in one reduction: the strength and the Newton sums, or the pixel sums.
+  [[nodiscard]] int sums() const { return 2 + math::registration::newton_sum_count(frame().first); }
 };
 
-// The most values in one reduction: the strength and the Newton sums.
-inline constexpr int registration_sums = 9;
-
 // The whole job, with one workgroup for each pair. Its buffers are the reference, the moved images
-// and the results, and its launch argument is the first pair.
+// and the results, and its launch argument is the first pair. The tile's dimensions are the pair
+// and the frame's axes.
 struct RegistrationOnChip {
-  // The tile's dimensions.
-  static constexpr int row = 1;
-  static constexpr int column = 2;
-
   RegistrationJob job;
   Resources resources;
   std::vector<Stage> forward;
@@ -38,40 +32,48 @@ struct RegistrationOnChip {
 // Images that do not fit on chip take several kernels, which keep a record for each pair in
 // scratch. Its entries are pairs of floats.
 struct RegistrationRecord {
+  // Each field's first entry.
   enum Field : std::uint8_t {
-    finished,  // Not zero once the later rounds have nothing to do.
-    shift,
-    start,
-    reference_normalization,
-    moved_normalization,
-    field_count,
+    finished = 0,  // Not zero once the later rounds have nothing to do.
+    shift = 1,
+    start = 3,
+    normalizations = 5,
+    first_sums = 7,
   };
-  // Then come each tile's sums, and each tile's peak: its height, then its row and column.
-  static constexpr int sum_entries = (registration_sums + 1) / 2;
+  // Then come each tile's sums, and each tile's peak: its height, then its position.
   static constexpr int peak_entries = 2;
 
+  int sum_entries = 0;
   std::int64_t sum_tiles = 0;
   std::int64_t peak_tiles = 0;
 
-  [[nodiscard]] std::int64_t first_peak() const { return field_count + sum_tiles * sum_entries; }
+  [[nodiscard]] std::int64_t first_peak() const { return first_sums + sum_tiles * sum_entries; }
   [[nodiscard]] std::int64_t length() const { return first_peak() + peak_tiles * peak_entries; }
 };
 
+// Strides for the frame's axes, so far apart that any multiple tells which axis it belongs to.
+inline math::registration::PerAxis<std::int64_t> coordinate_pitches(
+    const math::registration::Frame& frame) {
+  return {32 * frame[1].padded * frame[2].padded, 8 * frame[2].padded, 2};
+}
+
 // A sweep with one of the method's steps in place of its load or its store. Where a port has no
-// buffer, its strides give row · row_pitch + 2 · column.
+// buffer, its strides are multiples of the `coordinate_pitches`.
 //
 // After the sweep's own buffers come the two images or the spectrum, if it loads them, and then the
 // records. After its launch arguments come the round, and the entries from the first record to its
 // buffer's origin.
 struct RegistrationSweep {
   enum class Load : std::uint8_t { memory, pixel_sums, windowed, cross_power, spectrum_sums };
-  static constexpr std::int64_t row_pitch = std::int64_t{1} << 31;
 
   RegistrationJob job;
   RegistrationRecord record;
   Sweep sweep;
   Load load = Load::memory;
   bool finds_peak = false;
+  // Unless empty, the spectrum in scratch is yet to be transformed along the frame's first axis.
+  // These stages do that, for the tile and for its mirror image, before the sweep's own.
+  std::vector<Stage> forward;
 
   [[nodiscard]] bool loads_pixels() const {
     return load == Load::pixel_sums || load == Load::windowed;

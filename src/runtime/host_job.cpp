@@ -91,8 +91,9 @@ bool HostJob::suits_own_layout(const Problem& problem, const plan::Schedule& sch
   const std::int64_t data = data_bytes(problem);
   const std::int64_t needed = sizes_of(problem, schedule).device_bytes();
   const std::int64_t span = needed - schedule.scratch_bytes;
-  return needed <= executor_->slots().memory_limit() && (items_ == 1 || data <= 2 * chunk_bytes) &&
-         is_dense(span, data);
+  // Chunks would hold a copy of each item, which is far more to send if the items overlap.
+  const bool at_once = items_ == 1 || data <= 2 * chunk_bytes || 2 * span <= data;
+  return needed <= executor_->slots().memory_limit() && at_once && is_dense(span, data);
 }
 
 void HostJob::choose_chunks(const Problem& problem, plan::Options options) {

@@ -84,13 +84,22 @@ std::vector<Region> transform_regions(const TransformProblem& problem) {
 
 Region image_region(const RegistrationProblem& problem, const ImageStack& stack, int argument) {
   const int bytes = bytes_of(stack.scalar);
-  return {
-      argument,
-      false,
-      bytes,
-      stack.offset * bytes,
-      {{problem.pairs, stack.pair_stride * bytes}},
-      {{problem.rows, stack.row_stride * bytes}, {problem.columns, stack.column_stride * bytes}}};
+  Region region{argument, false, bytes, stack.offset * bytes};
+  for (std::size_t axis = 0; axis < problem.batch.size(); ++axis) {
+    region.batch.push_back({problem.batch[axis], stack.batch_strides[axis] * bytes});
+  }
+  for (std::size_t axis = 0; axis < problem.shape.size(); ++axis) {
+    region.item.push_back({problem.shape[axis], stack.strides[axis] * bytes});
+  }
+  return region;
+}
+
+Region results_region(const RegistrationProblem& problem) {
+  Region region{2, true, problem.result_floats() * bytes_of(Scalar::f32)};
+  std::int64_t stride = problem.pairs() * region.element_bytes;
+  for (const std::int64_t length : problem.batch)
+    region.batch.push_back({length, stride /= length});
+  return region;
 }
 
 // Where the batch belongs among an item's axes: with its tightest long axis, else its widest.
@@ -132,9 +141,9 @@ TransformProblem packed_transform(TransformProblem problem, std::int64_t items) 
 RegistrationProblem packed_registration(RegistrationProblem problem, std::int64_t items) {
   for (ImageStack* stack : {&problem.reference, &problem.moved}) {
     const auto strides = packed_strides(image_region(problem, *stack, 0), items);
-    *stack = {stack->scalar, 0, strides[2], strides[0], strides[1]};
+    *stack = {stack->scalar, 0, {strides.back()}, {strides.begin(), strides.end() - 1}};
   }
-  problem.pairs = items;
+  problem.batch = {items};
   return problem;
 }
 
@@ -203,10 +212,8 @@ std::vector<Region> regions_of(const Problem& problem) {
     return transform_regions(*transform);
   }
   const auto& registration = std::get<RegistrationProblem>(problem);
-  constexpr int row_bytes = RegistrationProblem::result_floats * bytes_of(Scalar::f32);
   return {image_region(registration, registration.reference, 0),
-          image_region(registration, registration.moved, 1),
-          Region{2, true, row_bytes, 0, {{registration.pairs, row_bytes}}}};
+          image_region(registration, registration.moved, 1), results_region(registration)};
 }
 
 std::int64_t data_bytes(const Problem& problem) {
@@ -228,7 +235,7 @@ Problem shortened(const Problem& problem, std::int64_t length) {
     narrow(*transform, 0, 0, length);
     simplify_batch(*transform);
   } else {
-    std::get<RegistrationProblem>(result).pairs = length;
+    std::get<RegistrationProblem>(result).batch.front() = length;
   }
   return result;
 }

@@ -166,16 +166,18 @@ TEST(RegistrationSpecs, AreChecked) {
   };
   const Layout image{uint8, {8, 9}};
   const Layout stack{uint8, {3, 8, 9}};
+  const Layout stacks{uint8, {2, 3, 8, 9}};
+  const Layout line{uint8, {9}};
   EXPECT_TRUE(refuses({"(8, 9)", "(9, 8)"}, [&] { check(image, {uint8, {9, 8}}, false); }));
-  EXPECT_TRUE(refuses({"moved", "batch"}, [&] { check(stack, stack, false); }));
-  EXPECT_TRUE(refuses({"(pairs, rows, columns)"}, [&] { check(image, image, true); }));
+  EXPECT_TRUE(refuses({"moved", "batch"}, [&] { check(stacks, stacks, false); }));
+  EXPECT_TRUE(refuses({"an axis for the pairs"}, [&] { check(line, line, true); }));
   EXPECT_TRUE(refuses({"each pair"}, [&] { check({uint8, {2, 8, 9}}, stack, true); }));
   EXPECT_TRUE(refuses({"reference is complex64"}, [&] {
     check({complex64, {8, 9}}, image, false);
   }));
   EXPECT_TRUE(refuses({"one pixel"}, [&] { check({uint8, {0, 9}}, {uint8, {0, 9}}, false); }));
-  EXPECT_EQ(check({uint8, {1, 8, 9}}, stack, true).problems.at(0).reference.pair_stride, 0);
-  EXPECT_EQ(check(stack, stack, true).problems.at(0).reference.pair_stride, 72);
+  EXPECT_EQ(check({uint8, {1, 8, 9}}, stack, true).problems.at(0).reference.batch_strides[0], 0);
+  EXPECT_EQ(check(stack, stack, true).problems.at(0).reference.batch_strides[0], 72);
   EXPECT_TRUE(check(image, {uint8, {0, 8, 9}}, true).problems.empty());
 }
 

@@ -12,16 +12,6 @@ RINGLET_ON_EVERY_DEVICE(Arrays);
 
 using Size = std::array<std::int64_t, 2>;
 
-template <class Call>
-void expect_refusal(const Call& call, const std::string& words) {
-  try {
-    call();
-    ADD_FAILURE() << "no error about " << words;
-  } catch (const Error& error) {
-    EXPECT_NE(std::string(error.what()).find(words), std::string::npos) << error.what();
-  }
-}
-
 TEST_P(Arrays, AnySize) {
   for (const Size& size : cases<Size>(4, {{17, 19},
                                           {257, 515},
@@ -175,7 +165,10 @@ TEST_P(Arrays, APlanRunsOnDeviceMemory) {
 
 TEST_P(Arrays, ScratchCanBeCapped) {
   const ImagePairs pairs = noise_pairs({.pairs = 2, .rows = 640, .columns = 640});
-  RegistrationSpec spec{pairs.reference.layout(), pairs.moved.layout(), true, true, 1000};
+  RegistrationSpec spec{.reference = pairs.reference.layout(),
+                        .moved = pairs.moved.layout(),
+                        .batch = true,
+                        .max_scratch_bytes = 1000};
   std::size_t least = 0;
   try {
     plan_registration(spec, device());
@@ -214,10 +207,12 @@ TEST(Threads, DoNotChangeTheResult) {
 TEST(Refusals, NameTheFault) {
   const Array<float> image({8, 9});
   const Array<float> stack({3, 8, 9});
+  const Array<float> stacks({2, 3, 8, 9});
+  const Array<float> line({9});
   const RegistrationOptions cpu{.device = "cpu"};
   expect_refusal([&] { register_pair(image, Array<float>({9, 8}), cpu); }, "same shape");
-  expect_refusal([&] { register_pair(stack, stack, cpu); }, "(rows, columns)");
-  expect_refusal([&] { register_batch(image, image, cpu); }, "(pairs, rows, columns)");
+  expect_refusal([&] { register_pair(stacks, stacks, cpu); }, "1 to 3 axes");
+  expect_refusal([&] { register_batch(line, line, cpu); }, "an axis for the pairs");
   expect_refusal([&] { register_batch(Array<float>({2, 8, 9}), stack, cpu); }, "one for all");
   expect_refusal(
       [&] {

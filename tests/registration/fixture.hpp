@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 #include <vector>
 
+#include "ringlet/error.hpp"
 #include "ringlet/registration.hpp"
 #include "support/devices.hpp"
 #include "support/environment.hpp"
@@ -18,7 +20,7 @@ class RegistrationTest : public DeviceTest {
  protected:
   [[nodiscard]] Results run(const AnyView& reference, const AnyView& moved,
                             bool subpixel = true) const {
-    return register_batch(reference, moved, {subpixel, device()});
+    return register_batch(reference, moved, {subpixel, {}, device()});
   }
   [[nodiscard]] Results run(const ImagePairs& pairs, bool subpixel = true) const {
     return run(pairs.reference, pairs.moved, subpixel);
@@ -51,7 +53,7 @@ inline void expect_found(const Results& results, const std::vector<TrueShift>& s
 }
 
 inline void expect_sane(const Registration& result) {
-  EXPECT_TRUE(std::isfinite(result.shift.at(0)) && std::isfinite(result.shift.at(1)));
+  for (const float along : result.shift) EXPECT_TRUE(std::isfinite(along));
   EXPECT_GE(result.confidence, 0);
   EXPECT_LE(result.confidence, 1);
 }
@@ -69,10 +71,22 @@ inline void expect_same(const Results& results, const Results& expected, float t
   ASSERT_EQ(results.size(), expected.size());
   for (std::size_t pair = 0; pair < results.size(); ++pair) {
     SCOPED_TRACE(::testing::Message() << "pair " << pair);
-    EXPECT_NEAR(results[pair].shift.at(0), expected[pair].shift.at(0), tolerance);
-    EXPECT_NEAR(results[pair].shift.at(1), expected[pair].shift.at(1), tolerance);
+    ASSERT_EQ(results[pair].shift.size(), expected[pair].shift.size());
+    for (std::size_t axis = 0; axis < results[pair].shift.size(); ++axis) {
+      EXPECT_NEAR(results[pair].shift[axis], expected[pair].shift[axis], tolerance);
+    }
     EXPECT_NEAR(results[pair].confidence, expected[pair].confidence, tolerance);
     EXPECT_EQ(results[pair].reliable, expected[pair].reliable);
+  }
+}
+
+template <class Call>
+void expect_refusal(const Call& call, const std::string& words) {
+  try {
+    call();
+    ADD_FAILURE() << "no error about " << words;
+  } catch (const Error& error) {
+    EXPECT_NE(std::string(error.what()).find(words), std::string::npos) << error.what();
   }
 }
 

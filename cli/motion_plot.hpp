@@ -1,0 +1,17 @@
+// Draws a motion field.
+#pragma once
+
+#include <vector>
+
+#include "cli/array_file.hpp"
+#include "cli/canvas.hpp"
+#include "ringlet/registration.hpp"
+
+namespace ringlet::cli {
+
+// An arrow from the middle of each window, over `picture`, which is float32 and has two axes. A
+// legend below it gives the arrows' scale. `window` holds one length, or both.
+Canvas plot_motion(const LoadedArray& picture, const Shape& window,
+                   const std::vector<Registration>& field);
+
+}  // namespace ringlet::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ringlet/array.hpp"
+#include "ringlet/convolution.hpp"
 #include "ringlet/device.hpp"
 #include "ringlet/error.hpp"
 #include "ringlet/fft.hpp"

@@ -3,14 +3,22 @@
 #include <limits>
 #include <numbers>
 
+#include "api/transform_problem.hpp"
 #include "conformance/random.hpp"
+#include "emit/ptx.hpp"
+#include "kernels/generate.hpp"
+#include "ringlet/array.hpp"
 #include "ringlet/error.hpp"
-#include "ringlet/fft.hpp"
+#include "support/code_checks.hpp"
 #include "support/devices.hpp"
+#include "support/environment.hpp"
+#include "support/run_schedule.hpp"
 
 namespace ringlet {
 namespace {
 
+using std::abs, std::cos, std::exp, std::floor, std::log, std::log10, std::max, std::min, std::sin,
+    std::sqrt;
 using step::Expr;
 using Exact = long double;
 using ExactComplex = std::complex<Exact>;
@@ -26,31 +34,47 @@ struct Operation {
 };
 
 // For what is written alike on both types.
-#define OPERATION(Number, text)                                                               \
-  Operation<Number> {                                                                         \
-#text, []([[maybe_unused]] const Expr& a, [[maybe_unused]] const Expr& b) { return text; }, \
-        []([[maybe_unused]] Number a, [[maybe_unused]] Number b) {                         \
-          using namespace std;                                                             \
-          return Number(text);                                                             \
-        } \
-  }
+#define FORMULA(Type, text) []([[maybe_unused]] Type a, [[maybe_unused]] Type b) { return text; }
+#define OPERATION(Number, text) \
+  (Operation<Number>{#text, FORMULA(const Expr&, text), FORMULA(Number, text)})
 
-// Row r of the result is operation r of `a` and `b`. Transforms of length 1 change nothing.
+using Memory = std::vector<std::span<std::byte>>;
+using Runner = std::function<void(const TransformSpec&, const Memory&)>;
+
+Runner runner_on(const Device& device) {
+  return [=](const TransformSpec& spec, const Memory& arguments) {
+    plan_transform(spec, device).run({arguments.begin(), arguments.end()});
+  };
+}
+
+void assemble_and_interpret(const TransformSpec& spec, const Memory& arguments) {
+  const DeviceProfile profile = named_profile("hopper-cuda");
+  const plan::Schedule schedule =
+      plan::schedule(detail::check_transform(spec).problems.at(0), profile);
+  const testing::PtxasReport report = testing::check_with_ptxas(
+      emit::to_ptx(kernels::generate(*schedule.passes.at(0), profile).kernel));
+  EXPECT_TRUE(report.accepted) << report.output;
+  testing::interpret(schedule, profile, arguments);
+}
+
+// Row r of the result is operation r of `a` and `b`.
 template <class T, class Number>
-Array<T> evaluated(const std::vector<Operation<Number>>& operations, const std::vector<T>& a,
-                   const std::vector<T>& b, const Device& device) {
-  const float zero = 0;
-  const View<const float> zeros(&zero, {1, std::ssize(operations), std::ssize(a)}, {0, 0, 0});
+Array<T> evaluated(const std::vector<Operation<Number>>& operations, std::vector<T> a,
+                   std::vector<T> b, const Runner& run) {
+  const Expr first = step::array("a", {dtype_of<T>, {std::ssize(a)}});
+  const Expr second = step::array("b", {dtype_of<T>, {std::ssize(b)}});
   const auto store = [&](Expr result) {
-    const Expr first = step::array(a);
-    const Expr second = step::array(b);
-    result = 0;
     for (std::size_t row = 0; row < operations.size(); ++row) {
       result = where(step::index(1) == row, operations[row].formula(first, second), result);
     }
-    return result;
+    return std::is_arithmetic_v<T> ? real(result) : result;
   };
-  return transform<T>(Transform::fft, zeros, {.axes = {0}, .store = store, .device = device});
+  Array<T> results({1, std::ssize(operations), std::ssize(a)});
+  std::vector<T> zeros(results.size());
+  const auto bytes = [](auto& values) { return std::as_writable_bytes(std::span(values)); };
+  run({.input = results.layout(), .axes = {0}, .store = store},
+      {bytes(zeros), bytes(results), bytes(a), bytes(b)});
+  return results;
 }
 
 // Any magnitude from 2^-range to 2^range, with either sign.
@@ -97,7 +121,7 @@ bool is_close(Real actual, Exact exact) {
 }
 
 template <class Real>
-void expect_real_operations(const Device& device) {
+void expect_real_operations(const Runner& run) {
   const std::vector<Operation<Exact>> operations{OPERATION(Exact, sin(a)),
                                                  OPERATION(Exact, cos(a)),
                                                  OPERATION(Exact, min(a, b)),
@@ -125,7 +149,7 @@ void expect_real_operations(const Device& device) {
   const std::vector<Real> a = real_samples<Real>(1);
   std::vector<Real> b = real_samples<Real>(2);
   b[9] = 1;  // A GPU need not divide by the greatest numbers.
-  const Array<Real> results = evaluated(operations, a, b, device);
+  const Array<Real> results = evaluated(operations, a, b, run);
   for (std::size_t row = 0; row < operations.size(); ++row) {
     for (std::size_t i = 0; i < a.size(); ++i) {
       const Real actual = results(0, row, i);
@@ -142,7 +166,7 @@ void expect_real_operations(const Device& device) {
 }
 
 template <class Real>
-void expect_complex_operations(const Device& device) {
+void expect_complex_operations(const Runner& run) {
   const ExactComplex factor(0.5, -2);
   const std::vector<Operation<ExactComplex>> operations{
       OPERATION(ExactComplex, abs(a)),
@@ -169,7 +193,7 @@ void expect_complex_operations(const Device& device) {
     a.emplace_back(size * random_real<Real>(random, 2), size * random_real<Real>(random, 2));
     b.emplace_back(random_real<Real>(random, 3), random_real<Real>(random, 3));
   }
-  const auto results = evaluated(operations, a, b, device);
+  const auto results = evaluated(operations, a, b, run);
   for (std::size_t row = 0; row < operations.size(); ++row) {
     for (std::size_t i = 0; i < a.size(); ++i) {
       const ExactComplex exact = operations[row].exact(a[i], b[i]);
@@ -180,16 +204,23 @@ void expect_complex_operations(const Device& device) {
   }
 }
 
-TEST_P(Operations, OnRealFloats) { expect_real_operations<float>(device()); }
-TEST_P(Operations, OnComplexFloats) { expect_complex_operations<float>(device()); }
+TEST_P(Operations, OnRealFloats) { expect_real_operations<float>(runner_on(device())); }
+TEST_P(Operations, OnComplexFloats) { expect_complex_operations<float>(runner_on(device())); }
 
 TEST_P(Operations, OnDoubles) {
   if (!device().info().float64) {
-    EXPECT_THROW(expect_real_operations<double>(device()), Error);
+    EXPECT_THROW(expect_real_operations<double>(runner_on(device())), Error);
     return;
   }
-  expect_real_operations<double>(device());
-  expect_complex_operations<double>(device());
+  expect_real_operations<double>(runner_on(device()));
+  expect_complex_operations<double>(runner_on(device()));
+}
+
+TEST(CudaOperations, AssembleAndAreAsAccurate) {
+  if (!testing::have_ptxas() && !testing::under_ci()) GTEST_SKIP() << "ptxas is not installed";
+  expect_real_operations<float>(assemble_and_interpret);
+  expect_real_operations<double>(assemble_and_interpret);
+  expect_complex_operations<float>(assemble_and_interpret);
 }
 
 }  // namespace

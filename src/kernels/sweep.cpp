@@ -7,6 +7,20 @@
 #include "kernels/stages.hpp"
 
 namespace ringlet::kernels {
+namespace {
+
+// The value as the buffer takes it. A 16-bit buffer rounds a float32 again, so a float64 is first
+// rounded to odd, which keeps the two roundings from adding up.
+ir::Value narrowed(ir::Value value, const ir::Buffer& buffer) {
+  const ir::Value nearest = convert(value, buffer.value_type());
+  if (value.type() != ir::Type::f64 || bytes_of(buffer.scalar) != 2) return nearest;
+  const ir::Value widened = convert(nearest, ir::Type::f64);
+  const ir::Value bits = bitcast(nearest, ir::Type::u32);
+  const ir::Value toward_zero = select(abs(widened) > abs(value), bits - 1, bits);
+  return bitcast(select(equal(widened, value), bits, toward_zero | 1), ir::Type::f32);
+}
+
+}  // namespace
 
 SweepBuilder::SweepBuilder(std::string name, const plan::Sweep& sweep)
     : sweep_(sweep), group_(std::move(name), sweep.precision, sweep.resources) {
@@ -140,8 +154,8 @@ void SweepBuilder::store(const Held& held) {
   const ir::Buffer buffer = group_.builder().buffer(buffers_[port.real_buffer]);
   std::vector<Lanes> parts;
   for (const Complex& value : store_fusion_->apply(there, values, 0)) {
-    const ir::Value imag = convert(value.imag, buffer.value_type());
-    parts.push_back({convert(value.real, buffer.value_type())});
+    const ir::Value imag = narrowed(value.imag, buffer);
+    parts.push_back({narrowed(value.real, buffer)});
     if (buffer.lanes == 2) {
       parts.back().push_back(imag);
     } else if (port.imag_buffer >= 0) {

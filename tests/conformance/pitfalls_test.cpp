@@ -67,6 +67,17 @@ TEST_P(Pitfall, PlannerChangesAlgorithm) {
   expect_conforms({{.input = {DType::complex128, {4096, 2}}, .axes = {0}}});
 }
 
+// Just above the midpoint of two float16, but as a float32 on it, where it would round down to
+// even.
+TEST_P(Pitfall, RoundingTwice) {
+  const std::vector<double> input{1 + 0x1p-11 + 0x1p-40, 0};
+  std::vector<std::uint16_t> output(2);
+  plan_transform({.input = {DType::complex128, {1}}, .output = Layout{DType::complex32, {1}}},
+                 device())
+      .run({input, output});
+  EXPECT_EQ(output[0], 0x3c01);
+}
+
 TEST_P(Pitfall, Strides) {
   const std::vector<float> interleaved{2, 7, 3, -21, -1, 11, 4, 1};
   const auto spectra = rfft(View(interleaved.data(), {2, 4}, {1, 2}), {.device = device()});

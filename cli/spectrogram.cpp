@@ -77,7 +77,7 @@ void spectrogram_file(const SpectrogramFlags& flags, const std::string& input_pa
                       .framing = {.window_length = flags.window,
                                   .step = flags.step,
                                   .sample_rate = flags.rate ? flags.rate : stored.sample_rate}};
-  const Layout output = stft_output_layout(spec);
+  const Layout output = output_layout(spec);
   const bool picture = names_picture(output_path);
   const Powers axes = picture ? axes_of(spec, flags, output.shape) : Powers();
 

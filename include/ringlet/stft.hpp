@@ -55,7 +55,7 @@ struct StftSpec {
   ShortTime kind = ShortTime::stft;
   /// Arithmetic is float64 if either array is, else float32. Neither may be split.
   Layout input;
-  /// Unset means `stft_output_layout(spec)`. Set it for other strides or another storage type.
+  /// Unset means `output_layout(spec)`. Set it for other strides or another storage type.
   std::optional<Layout> output;
   Framing framing;
   /// Caps `Plan::scratch_bytes`. A cap that cannot be met is refused, with the least that can.
@@ -63,14 +63,14 @@ struct StftSpec {
 };
 
 /// `spec.output` if set, else C order with the input's scalar type, or float32 for integers.
-Layout stft_output_layout(const StftSpec& spec);
+Layout output_layout(const StftSpec& spec);
 
 /// The plan's arguments are "input" and "output".
 Plan plan_stft(const StftSpec& spec, const Device& device = {});
 
 /// As `Plan::explain`, for a GPU with the named profile's limits. Needs no such device.
-std::string explain_stft(const StftSpec& spec, const std::string& profile,
-                         const ExplainOptions& options = {});
+std::string explain(const StftSpec& spec, const std::string& profile,
+                    const ExplainOptions& options = {});
 
 namespace detail {
 

@@ -11,6 +11,7 @@
 #include "api/planning.hpp"
 #include "api/step_lowering.hpp"
 #include "api/stft_shape.hpp"
+#include "api/transform_problem.hpp"
 #include "core/numbers.hpp"
 #include "runtime/batch.hpp"
 
@@ -22,11 +23,6 @@ constexpr int input_argument = 0;
 constexpr int output_argument = 1;
 // Of the window's greatest square. SciPy too divides by no less.
 constexpr double least_overlap = 1e-10;
-
-Operand whole_operand(const Layout& layout, int argument) {
-  return {scalar_of(layout.dtype), is_complex(layout.dtype) ? Form::interleaved : Form::real,
-          layout.offset, argument};
-}
 
 Axis batch_axis(std::int64_t length, std::int64_t input_stride, std::int64_t output_stride) {
   return {length, length, input_stride, output_stride};
@@ -156,8 +152,8 @@ class Lowering {
   [[nodiscard]] TransformProblem between(const Layout& input, int from, const Layout& output,
                                          int to) const {
     TransformProblem problem{.precision = precision_,
-                             .input = whole_operand(input, from),
-                             .output = whole_operand(output, to)};
+                             .input = operand_of(input, from),
+                             .output = operand_of(output, to)};
     for (std::size_t axis = 0; axis < leading_; ++axis) {
       problem.batch.push_back(
           batch_axis(input.shape[axis], input.strides[axis], output.strides[axis]));
@@ -282,14 +278,14 @@ void short_time(ShortTime kind, const AnyView& input, const Framing& framing, DT
 
 }  // namespace detail
 
-Layout stft_output_layout(const StftSpec& spec) { return detail::stft_shape(spec).declared_output; }
+Layout output_layout(const StftSpec& spec) { return detail::stft_shape(spec).declared_output; }
 
 Plan plan_stft(const StftSpec& spec, const Device& device) {
   return detail::make_plan(detail::stft_task(spec), device);
 }
 
-std::string explain_stft(const StftSpec& spec, const std::string& profile,
-                         const ExplainOptions& options) {
+std::string explain(const StftSpec& spec, const std::string& profile,
+                    const ExplainOptions& options) {
   return detail::explain(detail::stft_task(spec), profile, options);
 }
 

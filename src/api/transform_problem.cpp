@@ -64,12 +64,6 @@ double scale_of(const TransformProblem& problem, const TransformSpec& spec, cons
                                                                 : 1;
 }
 
-Operand operand_of(const Layout& layout, int argument) {
-  const Form complex_form = layout.split ? Form::split : Form::interleaved;
-  return {scalar_of(layout.dtype), is_complex(layout.dtype) ? complex_form : Form::real,
-          layout.offset, argument};
-}
-
 std::vector<std::size_t> batch_axes(const TransformShape& shape) {
   std::vector<std::size_t> axes;
   for (std::size_t axis = 0; axis < shape.input.shape.size(); ++axis) {
@@ -224,6 +218,12 @@ std::vector<Argument> arguments_of(const TransformSpec& spec, const TransformSha
 }
 
 }  // namespace
+
+Operand operand_of(const Layout& layout, int argument) {
+  const Form complex_form = layout.split ? Form::split : Form::interleaved;
+  return {scalar_of(layout.dtype), is_complex(layout.dtype) ? complex_form : Form::real,
+          layout.offset, argument};
+}
 
 CheckedTransform check_transform(const TransformSpec& spec, std::optional<DType> output_type) {
   const TransformShape shape = transform_shape(spec, output_type);

@@ -18,6 +18,8 @@ struct CheckedTransform {
   std::vector<StepArray> constants;  // The steps' own arrays, which are numbered after `arguments`.
 };
 
+Operand operand_of(const Layout& layout, int argument);
+
 // `output_type` replaces that of the default output.
 CheckedTransform check_transform(const TransformSpec& spec, std::optional<DType> output_type = {});
 

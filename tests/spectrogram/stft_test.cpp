@@ -210,10 +210,10 @@ TEST_P(Stft, InvertsIntoAStridedBufferAndLeavesItsGaps) {
 }
 
 TEST(StftPlans, MakeASpectrogramInOneKernel) {
-  const std::string text = explain_stft({.kind = ShortTime::spectrogram,
-                                         .input = {DType::float32, {64, 160000}},
-                                         .framing = {.window_length = 400, .step = 160}},
-                                        "hopper-cuda", {.code = true});
+  const std::string text = explain(StftSpec{.kind = ShortTime::spectrogram,
+                                            .input = {DType::float32, {64, 160000}},
+                                            .framing = {.window_length = 400, .step = 160}},
+                                   "hopper-cuda", {.code = true});
   ASSERT_NE(text.find(".entry"), std::string::npos) << text;
   EXPECT_EQ(text.find(".entry"), text.rfind(".entry"));
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <numeric>
 #include <optional>
 #include <sstream>
 #include <stdexcept>
@@ -13,6 +15,7 @@ namespace {
 
 constexpr std::int64_t full_bytes = std::int64_t{full_mebibytes} << 20;
 constexpr int result_floats = 4;
+constexpr std::int64_t signal_samples = 160000;
 
 Shape batched(const Case& test) {
   Shape shape{test.batch};
@@ -24,6 +27,10 @@ Rows side_of(const Case& test, bool spectrum) {
   const std::int64_t length = test.shape.back();
   const std::int64_t count = test.batch * test.points() / length;
   if (test.job == Job::complex) return {count, 2 * length, 2 * length};
+  if (test.job == Job::spectrogram && spectrum) {
+    return {test.batch * test.frames(), frame_length / 2 + 1, frame_length / 2 + 1};
+  }
+  if (test.job != Job::real) return {count, length, length};
   const std::int64_t half = 2 * (length / 2 + 1);
   return {count, spectrum ? half : length, spectrum || test.in_place ? half : length};
 }
@@ -55,6 +62,7 @@ bool Case::in_group(const std::string& group) const {
 
 std::string Case::kind_name() const {
   if (registers()) return "pairs";
+  if (!is_fourier()) return job == Job::cosine ? "dct2" : job == Job::convolution ? "r2r" : "power";
   return job == Job::complex ? "c2c" : inverse ? "c2r" : "r2c";
 }
 
@@ -89,6 +97,9 @@ Recipe Case::recipe() const {
 }
 
 TransformSpec Case::transform_spec() const {
+  if (job == Job::cosine) {
+    return {.kind = Transform::dct, .input = {DType::float32, batched(*this)}, .lengths = shape};
+  }
   // Unscaled, as cuFFT is. But in place each run transforms the last one's result, which must not
   // overflow.
   const Norm norm = in_place ? Norm::ortho : inverse ? Norm::forward : Norm::backward;
@@ -113,6 +124,42 @@ double Case::scale() const { return in_place ? 1 / std::sqrt(static_cast<double>
 RegistrationSpec Case::registration_spec() const {
   const Layout images{DType::float32, batched(*this)};
   return {.reference = images, .moved = images, .batch = true, .subpixel = job == Job::sub_pixel};
+}
+
+StftSpec Case::spectrogram_spec() const {
+  // Frames come first, as they do in the memory of both peers.
+  return {.kind = ShortTime::spectrogram,
+          .input = {DType::float32, batched(*this)},
+          .framing = {.window_length = frame_length,
+                      .step = frame_step,
+                      .scaling = Scaling::none,
+                      .frames_first = true}};
+}
+
+ConvolutionSpec Case::convolution_spec() const {
+  std::vector<int> axes(shape.size());
+  std::iota(axes.begin(), axes.end(), 1);
+  return {.input = {DType::float32, batched(*this)},
+          .kernel = Layout{DType::float32, shape},
+          .mode = ConvolutionMode::circular,
+          .axes = axes,
+          .kernel_form = KernelForm::prepared};
+}
+
+std::vector<float> Case::kernel() const {
+  std::vector<float> weights(points());
+  for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = static_cast<float>(noise(~i));
+  return weights;
+}
+
+void fill(std::span<std::byte> target, const Recipe& recipe, std::int64_t first) {
+  const auto with = [&](auto value) {
+    for (std::size_t at = 0; at < target.size(); at += sizeof value) {
+      value = static_cast<decltype(value)>(input_scalar(recipe, first++));
+      std::memcpy(&target[at], &value, sizeof value);
+    }
+  };
+  recipe.float64 ? with(0.0) : with(0.0F);
 }
 
 std::vector<Case> read_suite(std::istream& table) {
@@ -142,6 +189,16 @@ std::vector<Case> cases_beyond_suite() {
       cases.push_back({{group}, job, false, {side, side}, full_bytes / 8 / side / side});
     }
   }
+  const auto add_real = [&](const char* group, Job job, const std::vector<Shape>& shapes) {
+    for (const Shape& shape : shapes) {
+      cases.push_back({{group}, job, false, shape, full_bytes / 4 / conformance::product(shape)});
+    }
+  };
+  add_real("conv-short", Job::convolution, {{1024}, {2048}, {4096}, {8192}, {16384}});
+  add_real("conv-large", Job::convolution,
+           {{65536}, {1 << 20}, {128, 128}, {1024, 1024}, {128, 128, 128}});
+  add_real("spectrogram", Job::spectrogram, {{signal_samples}});
+  add_real("dct", Job::cosine, {{4096}, {1024, 1024}});
   return cases;
 }
 

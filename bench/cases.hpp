@@ -3,11 +3,14 @@
 
 #include <cstdint>
 #include <istream>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "bench/inputs.hpp"
+#include "ringlet/convolution.hpp"
 #include "ringlet/registration.hpp"
+#include "ringlet/stft.hpp"
 #include "ringlet/transform.hpp"
 
 namespace ringlet::bench {
@@ -15,7 +18,15 @@ namespace ringlet::bench {
 // The input that the batches of a suite are chosen for.
 inline constexpr int full_mebibytes = 512;
 
-enum class Job : std::uint8_t { complex, real, whole_pixel, sub_pixel };
+enum class Job : std::uint8_t {
+  complex,
+  real,
+  cosine,
+  convolution,
+  spectrogram,
+  whole_pixel,
+  sub_pixel
+};
 
 // An array as rows of real numbers. A complex number is two of them.
 struct Rows {
@@ -36,10 +47,14 @@ struct Case {
 
   [[nodiscard]] bool in_group(const std::string& group) const;
   [[nodiscard]] bool registers() const { return job == Job::whole_pixel || job == Job::sub_pixel; }
+  [[nodiscard]] bool is_fourier() const { return job == Job::complex || job == Job::real; }
+  [[nodiscard]] bool transforms() const { return is_fourier() || job == Job::cosine; }
   [[nodiscard]] std::string kind_name() const;
   [[nodiscard]] std::string precision_name() const { return float64 ? "f64" : "f32"; }
   [[nodiscard]] std::string shape_name() const;
   [[nodiscard]] std::int64_t points() const;
+  // Of a spectrogram, in each signal.
+  [[nodiscard]] std::int64_t frames() const { return (points() - frame_length) / frame_step + 1; }
 
   [[nodiscard]] Rows input() const;
   [[nodiscard]] Rows output() const;
@@ -53,11 +68,18 @@ struct Case {
   // What that multiplies the plain sum by.
   [[nodiscard]] double scale() const;
   [[nodiscard]] RegistrationSpec registration_spec() const;
+  [[nodiscard]] StftSpec spectrogram_spec() const;
+  // Circular, with the prepared spectrum of one kernel as large as an item.
+  [[nodiscard]] ConvolutionSpec convolution_spec() const;
+  [[nodiscard]] std::vector<float> kernel() const;
 };
+
+// With the input's scalars from number `first` on.
+void fill(std::span<std::byte> target, const Recipe& recipe, std::int64_t first = 0);
 
 // From a table in the form of gpu-suite.tsv.
 std::vector<Case> read_suite(std::istream& table);
-// Every power of two to 8,192, and registration.
+// Every power of two to 8,192, and the whole jobs.
 std::vector<Case> cases_beyond_suite();
 
 }  // namespace ringlet::bench

@@ -11,7 +11,8 @@ double check_error(const Case& test, double relative_error) {
   // Room for the peer's own rounding, yet one wrong number among 2²⁷ exceeds it. The accuracy
   // promise is the conformance suite's to check.
   constexpr double most_units = 16;
-  const double digits = std::log2(std::max(static_cast<double>(test.points()), 2.0));
+  const std::int64_t points = test.job == Job::spectrogram ? frame_length : test.points();
+  const double digits = std::log2(std::max(static_cast<double>(points), 2.0));
   const double units = relative_error / ((test.float64 ? 0x1p-52 : 0x1p-23) * std::sqrt(digits));
   if (units <= most_units) return units;
   std::ostringstream message;

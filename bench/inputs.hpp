@@ -34,6 +34,14 @@ RINGLET_EVERYWHERE double noise(std::uint64_t position) {
   return static_cast<double>(static_cast<std::int64_t>(bits ^ (bits >> 31))) * 0x1p-63;
 }
 
+// The spectrogram's frames: 25 ms of speech every 10 ms, at 16 kHz. Only whole ones are taken.
+constexpr int frame_length = 400;
+constexpr int frame_step = 160;
+
+inline double hann_weight(int sample) {
+  return 0.5 - 0.5 * std::cos(2 * std::acos(-1.0) * sample / frame_length);
+}
+
 // Up to an eighth of the window. Axis 0 is y.
 RINGLET_EVERYWHERE double true_shift(const Recipe& recipe, std::int64_t pair, int axis) {
   const double shift = noise(~static_cast<std::uint64_t>(2 * pair + axis)) * recipe.row / 8;

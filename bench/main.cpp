@@ -3,7 +3,7 @@
 #include <iostream>
 #include <thread>
 
-#include "bench/session.hpp"
+#include "bench/benchmark.hpp"
 
 namespace {
 
@@ -15,10 +15,9 @@ void add_options(CLI::App& app, ringlet::bench::Settings& settings) {
                  "Such as cuda,vulkan. Default: Ringlet's default device; if that is CUDA, also "
                  "Vulkan on the same card, for all but the suite's unmarked cases")
       ->delimiter(',');
-  app.add_option(
-         "--class", settings.classes,
-         "Only these: a class of the suite, suite, vulkan-suite, pow2-sweep, whole-pixel or "
-         "sub-pixel")
+  app.add_option("--class", settings.classes,
+                 "Only these: a class of the suite, suite, vulkan-suite, pow2-sweep, whole-pixel, "
+                 "sub-pixel, conv-short, conv-large, spectrogram or dct")
       ->delimiter(',');
   app.add_option("--shape", settings.shapes, "Only these, such as 1024,64x64")->delimiter(',');
   app.add_option("--suite", settings.suite_path,

@@ -26,15 +26,17 @@ Json json_of(const Report& report, const Row& row) {
     add_outcome(results, report.devices[i].id, row, row.ringlet[i]);
   }
   const Case& test = row.test;
-  return {{"class", test.groups[0]},
-          {"kind", test.kind_name()},
-          {"precision", test.precision_name()},
-          {"shape", test.shape},
-          {"batch", test.batch},
-          {"inverse", test.inverse},
-          {"in_place", test.in_place},
-          {"copy_seconds", row.copy_seconds},
-          {"results", results}};
+  Json json{{"class", test.groups[0]},
+            {"kind", test.kind_name()},
+            {"precision", test.precision_name()},
+            {"shape", test.shape},
+            {"batch", test.batch},
+            {"inverse", test.inverse},
+            {"in_place", test.in_place},
+            {"copy_seconds", row.copy_seconds},
+            {"results", results}};
+  if (test.job == Job::spectrogram) json.update({{"window", frame_length}, {"step", frame_step}});
+  return json;
 }
 
 void add_summary(Json& means, const std::string& name, const Summary& summary) {

@@ -96,8 +96,8 @@ std::vector<Case> select_cases(const Settings& settings, int mebibytes) {
     const std::size_t count = std::erase_if(cases, unfit);
     if (count > 0) std::cerr << "Left out " << count << " cases: " << reason << ".\n";
   };
-  leave_out("registration is neither inverse nor in place",
-            [](const Case& test) { return test.registers() && (test.inverse || test.in_place); });
+  leave_out("only Fourier transforms are timed inverse or in place",
+            [](const Case& test) { return !test.is_fourier() && (test.inverse || test.in_place); });
   leave_out("one item needs more --mebibytes", [](const Case& test) { return test.batch == 0; });
   if (cases.empty()) throw std::invalid_argument("no case is left to run");
   return cases;

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "bench/session.hpp"
+#include "bench/benchmark.hpp"
 #include "bench/yardstick.hpp"
 
 namespace ringlet::bench {

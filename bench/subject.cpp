@@ -23,6 +23,8 @@ Subject::Subject(Device device, std::size_t capacity)
       output_(device_.allocate(capacity)) {}
 
 Plan Subject::plan(const Case& test) const {
+  if (test.job == Job::convolution) return plan_convolution(test.convolution_spec(), device_);
+  if (test.job == Job::spectrogram) return plan_stft(test.spectrogram_spec(), device_);
   return test.registers() ? plan_registration(test.registration_spec(), device_)
                           : plan_transform(test.transform_spec(), device_);
 }
@@ -37,6 +39,15 @@ void Subject::load(const Case& test, Yardstick& yardstick) {
   loaded_bytes_ = test.in_place ? 0 : bytes;
 }
 
+void Subject::prepare_kernel(const Case& test) {
+  const Plan plan = plan_kernel(test.convolution_spec(), device_);
+  const std::vector<float> kernel = test.kernel();
+  std::vector<std::byte> spectrum(plan.arguments()[1].bytes);
+  plan.run({kernel, spectrum});
+  prepared_ = device_.allocate(spectrum.size());
+  prepared_.upload(spectrum);
+}
+
 double Subject::seconds(const Case& test, const Plan& plan, Yardstick& yardstick) {
   job_.reset();
   if (scratch_.bytes() < plan.scratch_bytes()) {
@@ -47,6 +58,10 @@ double Subject::seconds(const Case& test, const Plan& plan, Yardstick& yardstick
   if (test.registers()) {
     const std::size_t half = test.bytes(test.input()) / 2;
     arguments = {input_.slice(0, half), input_.slice(half, half)};
+  }
+  if (test.job == Job::convolution) {
+    prepare_kernel(test);
+    arguments.push_back(prepared_);
   }
   if (!test.in_place) arguments.push_back(output_);
   job_ = plan.bind(arguments, scratch_);

@@ -23,10 +23,12 @@ class Subject {
 
  private:
   void load(const Case& test, Yardstick& yardstick);
+  void prepare_kernel(const Case& test);
 
   Device device_;
   Buffer input_;
   Buffer output_;
+  Buffer prepared_;  // A convolution's kernel.
   Buffer scratch_;
   std::optional<BoundPlan> job_;
   // What `input_` holds. Most cases share their input, and loading it may cross the bus.

@@ -26,7 +26,7 @@ class Yardstick {
   [[nodiscard]] virtual std::string description() const = 0;
   // Empty if there is none.
   [[nodiscard]] virtual std::string peer_name() const { return ""; }
-  // Safe on many threads at once.
+  // Safe on many threads at once. Null if there is none for this case.
   virtual std::unique_ptr<Peer> plan_peer(const Case&) { return nullptr; }
 
   // Makes the case's input the current one.
@@ -35,7 +35,7 @@ class Yardstick {
   // Puts the current input at the start of `target`, which belongs to `device`.
   virtual void load(const Case& test, const Device& device, const Buffer& target) = 0;
   virtual double seconds(const Device& device, const BoundPlan& job);
-  // The relative L2 error of a transform of the current input.
+  // The relative L2 error of the result for the current input.
   virtual double error_of(const Case& test, const Device& device, const Buffer& result) = 0;
 };
 

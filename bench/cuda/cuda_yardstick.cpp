@@ -5,6 +5,7 @@
 
 #include "bench/cuda/cufft_peers.hpp"
 #include "bench/cuda/kernels.hpp"
+#include "bench/reference.hpp"
 #include "ringlet/cuda.hpp"
 
 namespace ringlet::bench {
@@ -58,8 +59,12 @@ class CudaYardstick : public Yardstick {
   }
 
   double error_of(const Case& test, const Device& device, const Buffer& result) override {
-    if (!space_.has_expected) throw std::runtime_error("cuFFT gave no result to compare with");
     const Rows rows = test.output();
+    if (test.job == Job::cosine) {
+      result.download({staging_.reserve(capacity_), test.bytes(rows)});
+      return sampled_error(test, staging_.data());
+    }
+    if (!space_.has_expected) throw std::runtime_error("cuFFT gave no result to compare with");
     if (!is_cuda(device)) {
       result.download({staging_.reserve(capacity_), test.bytes(rows)});
       space_.card.copy(space_.spare.data(), staging_.data(), test.bytes(rows));

@@ -10,6 +10,16 @@
 namespace ringlet::bench {
 namespace {
 
+constexpr std::size_t bin_bytes = 2 * sizeof(float);
+
+// `launch` leaves its result in `expected`.
+double time_expected(Workspace& space, const std::function<void()>& launch,
+                     const std::function<void()>& restore = {}) {
+  const double seconds = space.card.time(launch, restore);
+  space.has_expected = true;
+  return seconds;
+}
+
 class TransformPeer : public Peer {
  public:
   TransformPeer(const Case& test, Workspace& workspace)
@@ -26,9 +36,8 @@ class TransformPeer : public Peer {
         space_.card.start_copy(input, space_.input.data(), test_.bytes(test_.input()));
       };
     }
-    const double seconds = space_.card.time([&] { plan_.launch(input, output); }, restore);
-    space_.has_expected = true;
-    return seconds;
+    return time_expected(
+        space_, [&] { plan_.launch(input, output); }, restore);
   }
 
  private:
@@ -37,24 +46,92 @@ class TransformPeer : public Peer {
   CufftPlan plan_;
 };
 
-Case transform_of_images(Case test, bool inverse) {
-  test.job = Job::real;
-  test.inverse = inverse;
-  return test;
+Case real_transform(const Shape& shape, std::int64_t batch, bool inverse = false) {
+  return {.job = Job::real, .shape = shape, .batch = batch, .inverse = inverse};
 }
+
+// They run one after another.
+void share_work_area(Workspace& space, std::initializer_list<const CufftPlan*> plans) {
+  std::size_t bytes = 0;
+  for (const CufftPlan* plan : plans) bytes = std::max(bytes, plan->work_bytes());
+  void* const work = space.cufft_work.reserve(bytes);
+  for (const CufftPlan* plan : plans) plan->use_work_area(work);
+}
+
+class ConvolutionPeer : public Peer {
+ public:
+  ConvolutionPeer(const Case& test, Workspace& workspace)
+      : test_(test),
+        space_(workspace),
+        for_kernel_(real_transform(test.shape, 1), workspace.card.stream()),
+        forward_(real_transform(test.shape, test.batch), workspace.card.stream()),
+        inverse_(real_transform(test.shape, test.batch, true), workspace.card.stream()) {}
+
+  double seconds() override {
+    share_work_area(space_, {&for_kernel_, &forward_, &inverse_});
+    const std::int64_t bins = test_.points() / test_.shape.back() * (test_.shape.back() / 2 + 1);
+    std::byte* const response = space_.weights.reserve(bins * bin_bytes);
+    std::byte* const spectra = space_.spectra.reserve((test_.batch * bins + 1) * bin_bytes);
+    std::vector<float> kernel = test_.kernel();
+    for (float& weight : kernel) weight /= static_cast<float>(test_.points());
+    space_.card.copy(space_.spare.data(), kernel.data(), kernel.size() * sizeof(float));
+    for_kernel_.launch(space_.spare.data(), response);
+    return time_expected(space_, [&] {
+      forward_.launch(space_.input.data(), spectra);
+      launch_multiply(space_.card.stream(), spectra, test_.batch, response, bins);
+      inverse_.launch(spectra, space_.expected.data());
+    });
+  }
+
+ private:
+  Case test_;
+  Workspace& space_;
+  CufftPlan for_kernel_;
+  CufftPlan forward_;
+  CufftPlan inverse_;
+};
+
+class SpectrogramPeer : public Peer {
+ public:
+  SpectrogramPeer(const Case& test, Workspace& workspace)
+      : test_(test),
+        space_(workspace),
+        plan_(real_transform({frame_length}, test.output().count), workspace.card.stream()) {}
+
+  double seconds() override {
+    share_work_area(space_, {&plan_});
+    std::array<float, frame_length> weights{};
+    for (int i = 0; i < frame_length; ++i) weights[i] = static_cast<float>(hann_weight(i));
+    const Rows rows = test_.output();
+    const std::int64_t bins = rows.count * rows.length;
+    std::byte* const window = space_.weights.reserve(sizeof weights);
+    std::byte* const frames = space_.frames.reserve(rows.count * sizeof weights);
+    std::byte* const spectra = space_.spectra.reserve(bins * bin_bytes);
+    space_.card.copy(window, weights.data(), sizeof weights);
+    const Framer framer{space_.input.data(), window, test_.batch, test_.points(), test_.frames()};
+    return time_expected(space_, [&] {
+      launch_cut_frames(space_.card.stream(), framer, frames);
+      plan_.launch(frames, spectra);
+      launch_power(space_.card.stream(), spectra, space_.expected.data(), bins);
+    });
+  }
+
+ private:
+  Case test_;
+  Workspace& space_;
+  CufftPlan plan_;
+};
 
 class RegistrationPeer : public Peer {
  public:
   RegistrationPeer(const Case& test, Workspace& workspace)
       : test_(test),
         space_(workspace),
-        forward_(transform_of_images(test, false), workspace.card.stream()),
-        inverse_(transform_of_images(test, true), workspace.card.stream()) {}
+        forward_(real_transform(test.shape, test.batch), workspace.card.stream()),
+        inverse_(real_transform(test.shape, test.batch, true), workspace.card.stream()) {}
 
   double seconds() override {
-    void* work = space_.cufft_work.reserve(std::max(forward_.work_bytes(), inverse_.work_bytes()));
-    forward_.use_work_area(work);
-    inverse_.use_work_area(work);
+    share_work_area(space_, {&forward_, &inverse_});
     std::vector<Peak> peaks(test_.batch);
     const std::size_t peak_bytes = peaks.size() * sizeof(Peak);
     auto* const device_peaks = reinterpret_cast<Peak*>(space_.figures.reserve(peak_bytes));
@@ -105,6 +182,9 @@ class RegistrationPeer : public Peer {
 
 std::unique_ptr<Peer> plan_cufft(const Case& test, Workspace& workspace) {
   workspace.card.make_current();
+  if (test.job == Job::cosine) return nullptr;
+  if (test.job == Job::convolution) return std::make_unique<ConvolutionPeer>(test, workspace);
+  if (test.job == Job::spectrogram) return std::make_unique<SpectrogramPeer>(test, workspace);
   if (test.registers()) return std::make_unique<RegistrationPeer>(test, workspace);
   return std::make_unique<TransformPeer>(test, workspace);
 }

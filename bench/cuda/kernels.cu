@@ -43,6 +43,44 @@ __global__ void compare(Comparison comparison, double* sums) {
   }
 }
 
+__global__ void multiply(float4* __restrict__ spectra, std::int64_t pairs,
+                         const float2* __restrict__ response, std::int64_t bins) {
+  const std::int64_t index = thread_number();
+  if (index >= pairs) return;
+  const float4 pair = spectra[index];
+  const std::int64_t bin = 2 * index % bins;
+  const float2 a = response[bin];
+  const float2 b = response[bin + 1 < bins ? bin + 1 : 0];
+  spectra[index] = {pair.x * a.x - pair.y * a.y, pair.x * a.y + pair.y * a.x,
+                    pair.z * b.x - pair.w * b.y, pair.z * b.y + pair.w * b.x};
+}
+
+static_assert(frame_length % 4 == 0 && frame_step % 4 == 0);
+constexpr int frame_quads = frame_length / 4;
+
+__global__ void cut_frames(Framer framer, float4* __restrict__ frames) {
+  const std::int64_t index = thread_number();
+  const std::int64_t frame = index / frame_quads;
+  if (frame >= framer.count * framer.frames) return;
+  const std::int64_t start =
+      frame / framer.frames * framer.samples + frame % framer.frames * frame_step;
+  const float4 quad = static_cast<const float4*>(framer.signals)[start / 4 + index % frame_quads];
+  const float4 weights = static_cast<const float4*>(framer.window)[index % frame_quads];
+  frames[index] = {quad.x * weights.x, quad.y * weights.y, quad.z * weights.z, quad.w * weights.w};
+}
+
+// Two bins a thread keep enough loads in flight.
+__global__ void power(const float2* __restrict__ spectra, float* __restrict__ powers,
+                      std::int64_t bins) {
+  const std::int64_t first = thread_number();
+  const std::int64_t second = first + std::int64_t{gridDim.x} * block_threads;
+  if (first >= bins) return;
+  const float2 a = spectra[first];
+  const float2 b = spectra[second < bins ? second : first];
+  powers[first] = a.x * a.x + a.y * a.y;
+  if (second < bins) powers[second] = b.x * b.x + b.y * b.y;
+}
+
 __device__ float2 whitened_product(float2 reference, float2 moved) {
   const float real = moved.x * reference.x + moved.y * reference.y;
   const float imaginary = moved.y * reference.x - moved.x * reference.y;
@@ -102,6 +140,23 @@ void launch_fill(cudaStream_t stream, void* target, std::int64_t scalars, const 
 void launch_compare(cudaStream_t stream, const Comparison& comparison, double* sums) {
   const auto kernel = comparison.float64 ? compare<double> : compare<float>;
   kernel<<<striding_blocks, block_threads, 0, stream>>>(comparison, sums);
+}
+
+void launch_multiply(cudaStream_t stream, void* spectra, std::int64_t count, const void* response,
+                     std::int64_t bins) {
+  const std::int64_t pairs = (count * bins + 1) / 2;
+  multiply<<<blocks_for(pairs), block_threads, 0, stream>>>(
+      static_cast<float4*>(spectra), pairs, static_cast<const float2*>(response), bins);
+}
+
+void launch_cut_frames(cudaStream_t stream, const Framer& framer, void* frames) {
+  const unsigned blocks = blocks_for(framer.count * framer.frames * frame_quads);
+  cut_frames<<<blocks, block_threads, 0, stream>>>(framer, static_cast<float4*>(frames));
+}
+
+void launch_power(cudaStream_t stream, const void* spectra, void* powers, std::int64_t bins) {
+  power<<<blocks_for((bins + 1) / 2), block_threads, 0, stream>>>(
+      static_cast<const float2*>(spectra), static_cast<float*>(powers), bins);
 }
 
 void launch_cross_power(cudaStream_t stream, const void* reference, void* moved,

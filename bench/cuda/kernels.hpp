@@ -26,6 +26,21 @@ struct Comparison {
 // sums[1].
 void launch_compare(cudaStream_t stream, const Comparison& comparison, double* sums);
 
+// Multiplies each of `count` spectra by `response`. `spectra` has room for an even number of bins.
+void launch_multiply(cudaStream_t stream, void* spectra, std::int64_t count, const void* response,
+                     std::int64_t bins);
+
+struct Framer {
+  const void* signals;
+  const void* window;
+  std::int64_t count;
+  std::int64_t samples;  // In each signal. A multiple of 4.
+  std::int64_t frames;   // Of each signal.
+};
+
+void launch_cut_frames(cudaStream_t stream, const Framer& framer, void* frames);
+void launch_power(cudaStream_t stream, const void* spectra, void* powers, std::int64_t bins);
+
 // moved ← moved · conj(reference), at unit size. `bins` is even.
 void launch_cross_power(cudaStream_t stream, const void* reference, void* moved, std::int64_t bins);
 

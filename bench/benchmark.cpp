@@ -1,4 +1,4 @@
-#include "bench/session.hpp"
+#include "bench/benchmark.hpp"
 
 #include <algorithm>
 #include <exception>
@@ -24,9 +24,9 @@ void attempt(Outcome& outcome, const std::function<void()>& step) {
   }
 }
 
-class Session {
+class Benchmark {
  public:
-  explicit Session(const Settings& settings) : settings_(settings) {
+  explicit Benchmark(const Settings& settings) : settings_(settings) {
     const std::vector<Device> devices = select_devices(settings.devices);
     const int usual = is_real_gpu(devices[0].info()) ? full_mebibytes : mebibytes_without_gpu;
     report_.mebibytes = settings.mebibytes > 0 ? settings.mebibytes : usual;
@@ -127,6 +127,6 @@ class Session {
 
 }  // namespace
 
-int run_benchmarks(const Settings& settings) { return Session(settings).run(); }
+int run_benchmarks(const Settings& settings) { return Benchmark(settings).run(); }
 
 }  // namespace ringlet::bench

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "conformance/cases.hpp"
+#include "ringlet/convolution.hpp"
 #include "ringlet/device.hpp"
 #include "ringlet/registration.hpp"
 #include "ringlet/transform.hpp"
@@ -33,6 +34,11 @@ struct TransformFlags {
 
 void transform_file(const TransformFlags& flags, const std::string& input_path,
                     const std::string& output_path, const Device& device);
+
+// Sets the input and the kernel of `spec` from the files.
+void convolve_files(ConvolutionSpec spec, const std::string& input_path,
+                    const std::string& kernel_path, const std::string& output_path,
+                    const Device& device);
 
 struct SpectrogramFlags {
   std::int64_t window = 400;

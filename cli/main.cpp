@@ -23,8 +23,10 @@ struct Words {
   std::optional<std::string> device_name;
   std::string first_path;
   std::string second_path;
+  std::string third_path;
   Format format = Format::table;
   TransformFlags transform;
+  ConvolutionSpec convolution;
   SpectrogramFlags spectrogram;
   RegisterFlags registration;
   ExplainFlags explanation;
@@ -105,6 +107,14 @@ CLI::App& add_command(CLI::App& parent, Words& words, const std::string& name,
   return command;
 }
 
+void add_axes(CLI::App& command, std::vector<int>& axes, const std::string& help) {
+  add_parsed(command, "--axes", "0,1", help, "different axis numbers with commas between",
+             [&axes](const std::string& text) {
+               return parse_list(text, std::numeric_limits<int>::min(), axes) &&
+                      std::set(axes.begin(), axes.end()).size() == axes.size();
+             });
+}
+
 void add_transform_flags(CLI::App& command, TransformFlags& flags, Transform family) {
   command.preparse_callback([&flags, family](std::size_t) { flags.family = family; });
   command.add_flag("--inverse", flags.inverse, "The inverse transform");
@@ -115,12 +125,8 @@ void add_transform_flags(CLI::App& command, TransformFlags& flags, Transform fam
     add_choice<int>(command, "--type", flags.type, {{"1", 1}, {"2", 2}, {"3", 3}, {"4", 4}},
                     "SciPy's type (default: 2)");
   }
-  add_parsed(command, "--axes", "0,1",
-             "The axes to transform (default: all, or the last ones that --n covers)",
-             "different axis numbers with commas between", [&flags](const std::string& text) {
-               return parse_list(text, std::numeric_limits<int>::min(), flags.axes) &&
-                      std::set(flags.axes.begin(), flags.axes.end()).size() == flags.axes.size();
-             });
+  add_axes(command, flags.axes,
+           "The axes to transform (default: all, or the last ones that --n covers)");
   // Options are handled in the order in which they were added, so the axes are known by now.
   add_parsed(command, "--n", "64,100", "The length along each axis: crops, or pads with zeros",
              "a length from 1 up for each of the axes, with commas between",
@@ -200,6 +206,33 @@ void add_transforms(CLI::App& program, Words& words) {
     add_transform_flags(command, words.transform, entry.family);
     command.callback([&words] {
       transform_file(words.transform, words.first_path, words.second_path, words.device());
+    });
+  }
+}
+
+void add_convolutions(CLI::App& program, Words& words) {
+  using Mode = ConvolutionMode;
+  for (const bool correlate : {false, true}) {
+    CLI::App& command =
+        add_command(program, words, correlate ? "correlate" : "convolve",
+                    correlate ? "Cross-correlation with a kernel" : "Convolution with a kernel");
+    ConvolutionSpec& spec = words.convolution;
+    command.add_option("IN", words.first_path, "A .npy array, a PNG picture or sound")->required();
+    command.add_option("KERNEL", words.second_path, "Likewise")->required();
+    command.add_option("OUT", words.third_path, "The .npy file to write")->required();
+    add_choice<Mode>(command, "--mode", spec.mode,
+                     {{"full", Mode::full},
+                      {"same", Mode::same},
+                      {"valid", Mode::valid},
+                      {"circular", Mode::circular}},
+                     "Which entries are kept (default: full)");
+    add_axes(command, spec.axes, "The axes to slide along; the others broadcast (default: all)");
+    if (correlate)
+      command.add_flag("--normalize", spec.normalize, "Keep only the cross-power spectrum's phase");
+    command.callback([&words, correlate] {
+      words.convolution.correlate = correlate;
+      convolve_files(words.convolution, words.first_path, words.second_path, words.third_path,
+                     words.device());
     });
   }
 }
@@ -312,8 +345,8 @@ int run(int count, char** arguments) {
   program.set_version_flag("--version", "ringlet " + std::string(version()));
   program.failure_message(usage_message);
   program.require_subcommand(1);
-  for (const auto add :
-       {add_devices, add_transforms, add_spectrogram, add_register, add_explain, add_selftest}) {
+  for (const auto add : {add_devices, add_transforms, add_convolutions, add_spectrogram,
+                         add_register, add_explain, add_selftest}) {
     add(program, words);
   }
   try {

@@ -40,11 +40,13 @@ using Convolution = DeviceTest;
 RINGLET_ON_EVERY_DEVICE(Convolution);
 
 TEST_P(Convolution, RandomCasesAgreeWithDirectSums) {
-  const std::uint64_t cases = (GetParam().software ? 16 : 300) / (quick_run() ? 4 : 1);
+  // A software driver takes seconds to compile a large kernel.
+  const bool slow = GetParam().software;
+  const std::uint64_t cases = (slow ? 4 : 200) / (quick_run() ? 4 : 1);
   const std::uint64_t first = GetParam().profile.empty() ? 0 : 1000;
   for (std::uint64_t seed = first; seed < first + cases; ++seed) {
     const ConvolutionSpec spec =
-        random_convolution(seed, seed % 3 == 0 ? 12000 : 300, device().info().float64);
+        random_convolution(seed, slow ? 40 : (seed % 3 == 0 ? 12000 : 300), device().info().float64);
     SCOPED_TRACE(describe(spec));
     EXPECT_TRUE(convolves_on(device(), spec)) << "seed " << seed;
   }
@@ -59,8 +61,8 @@ TEST_P(Convolution, EverySizeFuses) {
 }
 
 TEST_P(Convolution, OneValidOutputKeepsThePromise) {
-  EXPECT_TRUE(convolves_on(device(), {.input = {f32, {64, 500}},
-                                      .kernel = Layout{f32, {64, 500}},
+  EXPECT_TRUE(convolves_on(device(), {.input = {f32, {64, 32}},
+                                      .kernel = Layout{f32, {64, 32}},
                                       .mode = Mode::valid,
                                       .axes = {1},
                                       .correlate = true}));

@@ -40,13 +40,15 @@ using Convolution = DeviceTest;
 RINGLET_ON_EVERY_DEVICE(Convolution);
 
 TEST_P(Convolution, RandomCasesAgreeWithDirectSums) {
-  // A software driver takes seconds to compile a large kernel.
-  const bool slow = GetParam().software;
-  const std::uint64_t cases = (slow ? 4 : 200) / (quick_run() ? 4 : 1);
-  const std::uint64_t first = GetParam().profile.empty() ? 0 : 1000;
+  // A software driver takes seconds to compile a large kernel. A narrow profile keeps them small.
+  const bool narrow = !GetParam().profile.empty();
+  const std::uint64_t cases = (GetParam().software ? 8 : 200) / (quick_run() ? 4 : 1);
+  const std::int64_t large = GetParam().software && !narrow ? 40 : 12000;
+  const std::int64_t small = GetParam().software ? 40 : 300;
+  const std::uint64_t first = narrow ? 1000 : 0;
   for (std::uint64_t seed = first; seed < first + cases; ++seed) {
     const ConvolutionSpec spec =
-        random_convolution(seed, slow ? 40 : (seed % 3 == 0 ? 12000 : 300), device().info().float64);
+        random_convolution(seed, seed % 3 == 0 ? large : small, device().info().float64);
     SCOPED_TRACE(describe(spec));
     EXPECT_TRUE(convolves_on(device(), spec)) << "seed " << seed;
   }

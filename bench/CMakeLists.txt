@@ -8,7 +8,8 @@ add_executable(ringlet_bench ${sources})
 set_target_properties(ringlet_bench PROPERTIES OUTPUT_NAME ringlet-bench)
 target_include_directories(ringlet_bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(ringlet_bench PRIVATE
-  ringlet ringlet_conformance CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+  ringlet ringlet_conformance CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads
+  Vulkan::Headers ${CMAKE_DL_LIBS})
 ringlet_set_warnings(ringlet_bench)
 ringlet_limit_optimization(ringlet_bench 1)
 

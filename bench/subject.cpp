@@ -17,8 +17,10 @@ auto fields_of(const Recipe& recipe) {
 
 }  // namespace
 
-Subject::Subject(Device device, std::size_t capacity)
-    : device_(std::move(device)),
+Subject::Subject(const Device& device, std::size_t capacity)
+    : clock_(device.info().backend == Backend::vulkan ? std::make_unique<VulkanClock>(device.info())
+                                                      : nullptr),
+      device_(clock_ ? clock_->adopt() : device),
       input_(device_.allocate(capacity)),
       output_(device_.allocate(capacity)) {}
 
@@ -66,7 +68,7 @@ double Subject::seconds(const Case& test, const Plan& plan, Yardstick& yardstick
   if (!test.in_place) arguments.push_back(output_);
   job_ = plan.bind(arguments, scratch_);
   load(test, yardstick);
-  return yardstick.seconds(device_, *job_);
+  return clock_ ? clock_->seconds(*job_) : yardstick.seconds(device_, *job_);
 }
 
 double Subject::check(const Case& test, Yardstick& yardstick) {

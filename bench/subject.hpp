@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 
+#include "bench/vulkan_clock.hpp"
 #include "bench/yardstick.hpp"
 
 namespace ringlet::bench {
@@ -11,7 +13,7 @@ namespace ringlet::bench {
 class Subject {
  public:
   // No input or output of a case is larger than `capacity` bytes.
-  Subject(Device device, std::size_t capacity);
+  Subject(const Device& device, std::size_t capacity);
 
   // Safe on many threads at once.
   [[nodiscard]] Plan plan(const Case& test) const;
@@ -25,6 +27,7 @@ class Subject {
   void load(const Case& test, Yardstick& yardstick);
   void prepare_kernel(const Case& test);
 
+  std::unique_ptr<VulkanClock> clock_;  // Only for Vulkan. It owns the device, so it goes last.
   Device device_;
   Buffer input_;
   Buffer output_;

@@ -15,8 +15,13 @@ using Update = RegistrationUpdate::Step;
 
 enum Argument : std::uint8_t { reference_argument, moved_argument, results_argument };
 
-constexpr std::int64_t default_scratch_limit = std::int64_t{1} << 28;
 constexpr int entry_bytes = 2 * sizeof(float);
+
+// Each chunk's launches must be long enough to hide their own ends, which takes more on a large
+// GPU.
+std::int64_t default_scratch_limit(const DeviceProfile& profile) {
+  return std::int64_t{std::clamp(profile.compute_units, 32, 128)} << 23;
+}
 
 std::int64_t result_bytes(const RegistrationProblem& problem) {
   return problem.pairs() * problem.result_floats() * bytes_of(Scalar::f32);
@@ -192,8 +197,8 @@ Schedule schedule(const RegistrationProblem& problem, const DeviceProfile& profi
                   const Options& options) {
   check_device(problem, profile);
   Schedule whole = RegistrationPlanner(problem, profile, options).plan();
-  const std::int64_t scratch_limit =
-      std::min(default_scratch_limit, options.max_scratch_bytes.value_or(default_scratch_limit));
+  const std::int64_t usual = default_scratch_limit(profile);
+  const std::int64_t scratch_limit = std::min(usual, options.max_scratch_bytes.value_or(usual));
   const double excess = std::max({excess_of(whole.scratch_bytes, scratch_limit),
                                   excess_of(widest_binding(whole), profile.max_binding_bytes),
                                   excess_of(result_bytes(problem), max_count)});

@@ -178,6 +178,30 @@ TEST_P(Convolution, StepsSeeTheWholeSignalsPositionsInEveryFrame) {
   EXPECT_LT(error_of(result, expected), 1e-6);
 }
 
+TEST_P(Convolution, StepsSeeTheirOwnAxesBesideASummedOne) {
+  for (const std::int64_t channels : {2, 9}) {
+    const Array<float> signal = noise({channels, 11}, 1);
+    const Array<float> kernel = noise({3, channels, 5}, 2);
+    ConvolutionSpec spec{.input = signal.layout(),
+                         .kernel = kernel.layout(),
+                         .mode = Mode::same,
+                         .axes = {-1},
+                         .summed_axis = 1,
+                         .correlate = true};
+    Values weighted = values_of(signal);
+    for (std::size_t i = 0; i < weighted.size(); ++i) weighted[i] *= 1U << (i / 11);
+    Values expected = direct_sums(spec, weighted, values_of(kernel));
+    for (int row = 0; row < 3; ++row) {
+      for (int i = 0; i < 11; ++i) expected[11 * row + i] *= row + i;
+    }
+    spec.spectrum = [](const auto& x) { return x * exp(std::numbers::ln2 * step::index(1)); };
+    spec.store = [](const auto& x) { return x * (step::index(0) + step::index(1)); };
+    Array<float> result({3, 11});
+    plan_convolution(spec, device()).run({signal, kernel, result});
+    EXPECT_LT(error_of(result, expected), 2e-6);
+  }
+}
+
 TEST_P(Convolution, ABareFilterAppliesItsSpectrumStep) {
   const Floats weights{0, 2, 2};
   const ConvolutionSpec spec{.input = {DType::uint8, {4}},

@@ -41,7 +41,7 @@ class Accuracy : public RegistrationTest {
     return score;
   }
 };
-RINGLET_ON_EVERY_DEVICE(Accuracy);
+RINGLET_ON_DEVICES(Accuracy, devices_at_their_own_limits());
 
 TEST_P(Accuracy, At64) {
   const Score score = measure({.pairs = sample(2000), .rows = 64, .columns = 64});

@@ -70,14 +70,14 @@ TEST_P(Arrays, EveryPixelType) {
   for (const Size& size : cases<Size>(2, {{17, 19}, {201, 183}, {45, 47}})) {
     const ImagePairs pairs = noise_pairs({.pairs = 5, .rows = size[0], .columns = size[1]});
     const auto& [reference, moved, shifts] = pairs;
-    const Results expected = run(pairs);
+    const Results expected = read(reference, moved);
     expect_found(expected, shifts, 0.01);
-    expect_same(run(converted<std::uint8_t>(reference), converted<std::uint16_t>(moved, 257)),
+    expect_same(read(converted<std::uint8_t>(reference), converted<std::uint16_t>(moved, 257)),
                 expected, 1e-4F);
-    expect_same(run(converted<std::uint16_t>(reference, 257), converted<std::uint8_t>(moved)),
+    expect_same(read(converted<std::uint16_t>(reference, 257), converted<std::uint8_t>(moved)),
                 expected, 1e-4F);
     if (device().info().float64) {
-      expect_same(run(converted<double>(reference), converted<double>(moved)), expected, 1e-4F);
+      expect_same(read(converted<double>(reference), converted<double>(moved)), expected, 1e-4F);
     }
   }
 }
@@ -89,8 +89,8 @@ TEST_P(Arrays, AllAgainstOne) {
   for (int pair = 0; pair < 5; ++pair) shifts[pair] = {2.0 - pair, pair - 2.0};
   for (const std::int64_t side : cases<std::int64_t>(2, {20, 200, 64})) {
     const View moved(corner - 2 * 512 + 2, {5, side, side}, {512 - 1, 512, 1});
-    expect_found(run(View(corner, {side, side}, {512, 1}), moved), shifts, 0.01);
-    expect_found(run(View(corner, {1, side, side}, {7, 512, 1}), moved), shifts, 0.01);
+    expect_found(read(View(corner, {side, side}, {512, 1}), moved), shifts, 0.01);
+    expect_found(read(View(corner, {1, side, side}, {7, 512, 1}), moved), shifts, 0.01);
   }
 }
 
@@ -102,26 +102,26 @@ TEST_P(Arrays, StridedViews) {
         noise_pairs({.pairs = 5, .rows = rows, .columns = columns, .noise = 10});
     const Array<std::uint8_t> reference = converted<std::uint8_t>(pairs.reference, 0.5, 64);
     const Array<std::uint8_t> moved = converted<std::uint8_t>(pairs.moved, 0.5, 64);
-    const Results plain = run(reference, moved);
+    const Results plain = read(reference, moved);
 
     Results transposed = plain;
     for (Registration& result : transposed) std::swap(result.shift[0], result.shift[1]);
     const auto transpose = [&](const auto& images) {
       return View(images.data(), {5, columns, rows}, {rows * columns, 1, columns});
     };
-    expect_same(run(transpose(reference), transpose(moved)), transposed, 1e-3F);
+    expect_same(read(transpose(reference), transpose(moved)), transposed, 1e-3F);
 
     Results reversed(plain.rbegin(), plain.rend());
     for (Registration& result : reversed) result.shift = {-result.shift[0], -result.shift[1]};
     const auto reverse = [&](const auto& images) {
       return View(images.end() - 1, images.shape(), {-rows * columns, -columns, -1});
     };
-    expect_same(run(reverse(reference), reverse(moved)), reversed, 1e-3F);
+    expect_same(read(reverse(reference), reverse(moved)), reversed, 1e-3F);
 
     Array<std::uint8_t> colour({5, rows, columns, 3});
     for (std::size_t pixel = 0; pixel < moved.size(); ++pixel) colour[3 * pixel + 1] = moved[pixel];
-    expect_same(run(reference,
-                    View(colour.data() + 1, moved.shape(), {rows * columns * 3, columns * 3, 3})),
+    expect_same(read(reference,
+                     View(colour.data() + 1, moved.shape(), {rows * columns * 3, columns * 3, 3})),
                 plain, 1e-4F);
   }
 }
@@ -132,7 +132,7 @@ TEST_P(Arrays, AnEmptyBatch) {
 }
 
 TEST_P(Arrays, AgreesWithTheCpuAndWithItself) {
-  for (const std::int64_t side : {45, 64, 128, 200}) {
+  for (const std::int64_t side : cases<std::int64_t>(2, {64, 200, 45, 128})) {
     const ImagePairs pairs = cut_pairs({.pairs = 10, .rows = side, .columns = side, .noise = 1});
     const Results results = run(pairs);
     expect_same(run(pairs), results);

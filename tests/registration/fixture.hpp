@@ -26,6 +26,11 @@ class RegistrationTest : public DeviceTest {
     return run(pairs.reference, pairs.moved, subpixel);
   }
   [[nodiscard]] static bool brief() { return GetParam().software || quick_run(); }
+  // For tests of how pixels are read, which is the same in both modes. A software driver compiles
+  // the whole-pixel kernels far sooner.
+  [[nodiscard]] Results read(const AnyView& reference, const AnyView& moved) const {
+    return run(reference, moved, !brief());
+  }
   // How many pairs to take where a fast device takes `full`.
   [[nodiscard]] static std::int64_t sample(std::int64_t full) { return brief() ? full / 10 : full; }
   // A software driver takes seconds to compile each size's kernel, so it gets only the first `few`.
@@ -35,6 +40,13 @@ class RegistrationTest : public DeviceTest {
     return all;
   }
 };
+
+// For tests of the method more than of a device's limits: the software driver once, not twice.
+inline std::vector<TestDevice> devices_at_their_own_limits() {
+  std::vector<TestDevice> devices = test_devices();
+  std::erase_if(devices, [](const TestDevice& device) { return !device.profile.empty(); });
+  return devices;
+}
 
 // In pixels.
 inline double error_of(const Registration& result, const TrueShift& truth) {

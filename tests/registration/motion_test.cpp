@@ -99,7 +99,7 @@ TEST(Calibration, AVolumeWithNoDetailAlongOneAxisIsNotReliable) {
 }
 
 using Limits = RegistrationTest;
-RINGLET_ON_EVERY_DEVICE(Limits);
+RINGLET_ON_DEVICES(Limits, devices_at_their_own_limits());
 
 TEST_P(Limits, HideAStrongerPeakBeyondThem) {
   for (const std::int64_t side : cases<std::int64_t>(1, {64, 200})) {
@@ -121,9 +121,10 @@ TEST_P(Limits, HideAStrongerPeakBeyondThem) {
 }
 
 TEST_P(Limits, HoldTheResultAndAShiftBeyondThemIsNotReliable) {
-  const ImagePairs pair = blob_pair(32, 2, {3.8, -1.2});
+  const ImagePairs pair = blob_pair(64, 2, {3.8, -1.2});
   for (const bool subpixel : {true, false}) {
-    const Results results = register_batch(pair.reference, pair.moved, {subpixel, {3}, device()});
+    const Results results =
+        register_batch(pair.reference, pair.moved, {subpixel, {3, 4}, device()});
     expect_unreliable(results);
     EXPECT_EQ(results[0].shift[0], 3);
     EXPECT_NEAR(results[0].shift[1], -1.2, 0.25);
@@ -141,7 +142,7 @@ TEST(Limit, OfZeroLetsStripesBeReliable) {
 }
 
 using Windows = RegistrationTest;
-RINGLET_ON_EVERY_DEVICE(Windows);
+RINGLET_ON_DEVICES(Windows, devices_at_their_own_limits());
 
 TEST_P(Windows, FollowEachPartOfThePicture) {
   // The left half moves down and the right half to the left.

@@ -7,7 +7,7 @@ namespace ringlet::testing {
 namespace {
 
 using Pictures = RegistrationTest;
-RINGLET_ON_EVERY_DEVICE(Pictures);
+RINGLET_ON_DEVICES(Pictures, devices_at_their_own_limits());
 
 // A Gaussian blur of a square picture that wraps around.
 Array<float> blurred(Array<float> picture, double sigma) {

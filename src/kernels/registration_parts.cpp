@@ -236,6 +236,7 @@ Peak RegistrationParts::find_peak(
   ir::Value highest = heights_and_places.front().first;
   for (const auto& [height, place] : heights_and_places) highest = max(highest, height);
   std::vector<Partial> partials;
+  partials.reserve(sums.size() + 1);
   for (const ir::Value sum : sums) partials.push_back({sum});
   partials.push_back({highest, ir::Op::maximum});
   sums = reducer_.reduce(partials);

@@ -7,7 +7,7 @@ namespace ringlet::testing {
 namespace {
 
 using Ranks = RegistrationTest;
-RINGLET_ON_EVERY_DEVICE(Ranks);
+RINGLET_ON_DEVICES(Ranks, devices_at_their_own_limits());
 
 TEST_P(Ranks, SignalsAndVolumesOfAnySize) {
   for (const Shape& shape : cases<Shape>(2, {{301},

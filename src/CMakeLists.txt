@@ -10,3 +10,8 @@ target_link_libraries(ringlet PRIVATE
   hwy::hwy Vulkan::Headers SPIRV-Headers::SPIRV-Headers Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(ringlet PROPERTIES POSITION_INDEPENDENT_CODE ON)
 ringlet_set_warnings(ringlet)
+
+# GCC 12 misreads its own clean-up of nested aggregates as a use before initialisation.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  set_source_files_properties(cpu/line_plan.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
+endif()

@@ -228,5 +228,41 @@ TEST_P(WideBufferPitfall, OverflowOfTheElementCount) {
   }
 }
 
+using LongLinePitfall = WideBufferPitfall;
+RINGLET_ON_DEVICES(LongLinePitfall, (std::vector<testing::TestDevice>{{"cuda", Backend::cuda}}));
+
+// One line has more than 2³² points. Most are padding, so that direct sums can check any bin.
+TEST_P(LongLinePitfall, OverflowOfTheLength) {
+  constexpr std::int64_t length = std::int64_t{3} << 31;
+  constexpr std::int64_t samples = 300001;
+  const TransformSpec spec{
+      .kind = Transform::rfft, .input = {DType::float32, {samples}}, .lengths = {length}};
+  const std::size_t bytes = output_layout(spec).bytes();
+  if (device().info().memory_bytes < bytes * 5 / 4) GTEST_SKIP() << "takes 30 GiB of memory";
+  Random random(8);
+  std::vector<float> input(samples);
+  for (float& sample : input) sample = static_cast<float>(random.fraction() - 0.5);
+  const Buffer source = device().allocate(spec.input.bytes());
+  const Buffer target = device().allocate(bytes);
+  source.upload(input);
+  run(spec, {source, target});
+
+  Values found;
+  Values expected;
+  for (int trial = 0; trial < 64; ++trial) {
+    const std::int64_t bin = trial == 0 ? length / 2 : random.between(0, length / 2);
+    std::array<Complex, 1> value{};
+    target.slice(bin * sizeof(Complex), sizeof(Complex)).download(value);
+    found.emplace_back(value[0]);
+    std::complex<double> sum;
+    for (std::int64_t j = 0; j < samples; ++j) {
+      sum +=
+          std::polar(1.0, -2 * std::numbers::pi * (j * bin % length) / length) * double{input[j]};
+    }
+    expected.emplace_back(sum);
+  }
+  EXPECT_LE(relative_error(found, expected), error_bound(spec));
+}
+
 }  // namespace
 }  // namespace ringlet::conformance

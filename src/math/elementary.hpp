@@ -53,7 +53,7 @@ class Elementary {
     const V twos = floor(within * std::numbers::log2e + 0.5);
     const V rest = reduced(within, twos, log_of_two);
     const V result = scaled(factorial_series(rest, 0, wide ? 13 : 7, 1), twos);
-    return select(x < limit, result, x + infinity);
+    return select(x < limit, result, x * infinity);  // A product, so that a NaN stays one.
   }
 
   static V logarithm(V x) {

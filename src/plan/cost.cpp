@@ -32,7 +32,8 @@ double effective_bytes(const Traffic& traffic, bool storing) {
   } else if (straddles) {
     overhead += 10;
   }
-  return traffic.bytes * (std::max<double>(run, sector_bytes) + overhead) / run;
+  const double scattering = traffic.scattered ? 1.03 : 1;
+  return traffic.bytes * scattering * (std::max<double>(run, sector_bytes) + overhead) / run;
 }
 
 }  // namespace

@@ -23,8 +23,9 @@ struct Work {
 // All workgroups' accesses to memory, on one side.
 struct Traffic {
   double bytes = 0;
-  double run_bytes = 0;  // How much lies together in one tile.
-  bool aligned = true;   // Whether runs start on a sector.
+  double run_bytes = 0;    // How much lies together in one tile.
+  bool aligned = true;     // Whether runs start on a sector.
+  bool scattered = false;  // Whether a cache line is reached in several pieces.
 };
 
 inline constexpr double launch_cycles = 5000;

@@ -71,12 +71,17 @@ class Estimator {
     return facts_.draft.destination.argument == Place::computed;
   }
 
-  // The cycles to reach memory with threads that each take `radix` values along `dimension`.
-  [[nodiscard]] double access_cycles(bool storing, int dimension, int radix) {
+  // The bytes that lie together for threads that each take `radix` values along `dimension`.
+  [[nodiscard]] double thread_run(bool storing, int dimension, int radix) {
     const int extent = shape_[dimension];
     shape_[dimension] = static_cast<int>(divide_up(extent, radix));
     const double run = run_bytes(facts_, storing, shape_);
     shape_[dimension] = extent;
+    return run;
+  }
+
+  [[nodiscard]] double access_cycles(bool storing, int dimension, int radix) {
+    const double run = thread_run(storing, dimension, radix);
     const Place& place = storing ? facts_.draft.destination : facts_.draft.source;
     const double request = warp * place.element_bytes();
     const double lines = request / std::min<double>(run, cache_line_bytes);
@@ -95,6 +100,9 @@ class Estimator {
     const bool gather = !direct_possible || gathered + 4 * walk.cycles_for(size()) < direct;
     walk.estimate.work.shared_cycles += gather ? gathered : direct;
     walk.estimate.work.operations += 2 * size() + 30 * walk.estimate.work.threads;
+    (storing ? walk.estimate.scattered_stores : walk.estimate.scattered_loads) =
+        !gather && thread_run(storing, dimension, radix) < cache_line_bytes &&
+        thread_run(storing, dimension, 1) >= cache_line_bytes;
     if (gather) {
       walk.gather(size());
       walk.break_runs();

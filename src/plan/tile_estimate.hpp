@@ -38,6 +38,9 @@ struct TileEstimate {
   std::array<const Factoring*, max_tile_transforms> choices{};
   bool gather_loads = false;
   bool gather_stores = false;
+  // Threads reach memory in pieces of a cache line, though the tile holds whole ones.
+  bool scattered_loads = false;
+  bool scattered_stores = false;
 };
 
 // The few best ways to transform such a tile with so many threads.

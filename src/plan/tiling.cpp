@@ -152,8 +152,8 @@ class Search {
     for (int d = 0; d < std::ssize(shape); ++d) {
       groups *= static_cast<double>(divide_up(nominal_extent(facts_.draft, d), shape[d]));
     }
-    const Traffic load = traffic_of(facts_, false, shape);
-    const Traffic store = traffic_of(facts_, true, shape);
+    Traffic load = traffic_of(facts_, false, shape);
+    Traffic store = traffic_of(facts_, true, shape);
     for (const int threads : candidate_threads(facts_.draft, size_of(shape), profile_)) {
       Candidate best;
       for (TileEstimate& estimate : estimate_tile(facts_, shape, threads, profile_)) {
@@ -161,6 +161,8 @@ class Search {
         estimate.work.registers += facts_.draft.overhead.registers;
         // A reduction's shuffles and reads.
         estimate.work.operations += 40 * facts_.draft.overhead.reduced_values * threads;
+        load.scattered = estimate.scattered_loads;
+        store.scattered = estimate.scattered_stores;
         for (const bool sliced : {false, true}) {
           Candidate next{&shape, estimate, sliced};
           if (!add_shared_memory(next.estimate, sliced)) continue;

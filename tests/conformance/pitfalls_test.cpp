@@ -72,9 +72,13 @@ TEST_P(Pitfall, PlannerChangesAlgorithm) {
 TEST_P(Pitfall, RoundingTwice) {
   const std::vector<double> input{1 + 0x1p-11 + 0x1p-40, 0};
   std::vector<std::uint16_t> output(2);
-  plan_transform({.input = {DType::complex128, {1}}, .output = Layout{DType::complex32, {1}}},
-                 device())
-      .run({input, output});
+  const TransformSpec spec{.input = {DType::complex128, {1}},
+                           .output = Layout{DType::complex32, {1}}};
+  if (!device().info().float64) {
+    EXPECT_THROW(plan_transform(spec, device()), Error);
+    return;
+  }
+  plan_transform(spec, device()).run({input, output});
   EXPECT_EQ(output[0], 0x3c01);
 }
 

@@ -47,6 +47,8 @@ void add_phase(TileSteps& steps, const std::optional<Phase>& phase, const TileVi
 // (−1)^(position + row) on real rows. Two of them make a complex row, whose second is negated by
 // conjugating.
 void add_alternation(TileSteps& steps, std::int64_t rows) {
+  // The last real row has no partner, and what lies there may be a NaN from an earlier job.
+  if (rows % 2 == 1) steps.add_zero_vector(rows);
   steps.add_product(divide_up(rows, 2),
                     [](std::int64_t p, std::int64_t) { return Exact(p % 2 == 0 ? 1 : -1); },
                     {.exponential = true, .conjugate_result = true});

@@ -140,6 +140,13 @@ void TileSteps::add_product(std::int64_t rows, const Factor& factor, FactorTrait
   });
 }
 
+void TileSteps::add_zero_vector(std::int64_t index) {
+  rows_ = std::max(rows_, index / 2 + 1);
+  steps_.emplace_back([index, bytes = kernels_->vector_bytes](Tile& tile) {
+    std::memset(tile.rows + index * bytes, 0, bytes);
+  });
+}
+
 void TileSteps::add_map(const LineMap& map, bool real, bool is_source,
                         std::int64_t cleared_vectors) {
   std::vector<RowCopy> copies;

@@ -48,6 +48,8 @@ class TileSteps {
   // output to the entries. The elements are complex rows, or real ones if `real`.
   void add_source_map(const LineMap& map, std::int64_t vectors, bool real);
   void add_sink_map(const LineMap& map, bool real);
+  // Clears one real row.
+  void add_zero_vector(std::int64_t index);
 
   void run(Tile& tile) const {
     for (const auto& step : steps_) step(tile);

@@ -82,6 +82,19 @@ TEST_P(Pitfall, RoundingTwice) {
   EXPECT_EQ(output[0], 0x3c01);
 }
 
+// Working memory is reused, and zero times a NaN that an earlier job left there is no zero.
+TEST_P(Pitfall, LeftoversOfAnEarlierJob) {
+  const float nan = std::numeric_limits<float>::quiet_NaN();
+  const Array<Complex> spoilt({16, 64}, std::vector<Complex>(1024, {nan, nan}));
+  for (const Transform kind : {Transform::dct, Transform::dst}) {
+    for (int type = 1; type <= 4; ++type) {
+      fft(spoilt, {.device = device()});
+      expect_conforms(
+          {{.kind = kind, .input = {DType::float32, {288, 15}}, .axes = {1}, .type = type}});
+    }
+  }
+}
+
 TEST_P(Pitfall, Strides) {
   const std::vector<float> interleaved{2, 7, 3, -21, -1, 11, 4, 1};
   const auto spectra = rfft(View(interleaved.data(), {2, 4}, {1, 2}), {.device = device()});

@@ -28,6 +28,9 @@ struct Machine {
     const Value biased = bitcast(convert(x, Type::f32), Type::u32) >> fraction_bits;
     return convert(convert(biased, Type::f32) - exponent_bias, x.type());
   }
+  static Value is_nan(Value x) {
+    return (bitcast(convert(x, Type::f32), Type::u32) & 0x7fffffff) > 0x7f800000;
+  }
   static Value rough_reciprocal_root(Value x) {
     return convert(rsqrt(convert(x, Type::f32)), x.type());
   }

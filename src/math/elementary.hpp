@@ -20,6 +20,7 @@ namespace ringlet::math {
 //   power_of_two(k)            2ᵏ for a whole k
 //   exponent_of(x)             ⌊log₂ x⌋, after rounding x to float
 //   rough_reciprocal_root(x)   1/√x to 20 bits
+// It also brings is_nan(x), since a Vulkan compiler may give any answer to a comparison with a NaN.
 template <class Machine>
 class Elementary {
   using V = typename Machine::Value;
@@ -53,7 +54,7 @@ class Elementary {
     const V twos = floor(within * std::numbers::log2e + 0.5);
     const V rest = reduced(within, twos, log_of_two);
     const V result = scaled(factorial_series(rest, 0, wide ? 13 : 7, 1), twos);
-    return select(x < limit, result, x * infinity);  // A product, so that a NaN stays one.
+    return select(Machine::is_nan(x), x, result);
   }
 
   static V logarithm(V x) {

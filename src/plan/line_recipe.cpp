@@ -98,9 +98,10 @@ LineRecipe cosine_3(std::int64_t n) {
 // The kernel's angle is a multiple of (4j + 1)(2k + 1), which is a DFT's between two rotations.
 LineRecipe cosine_4(std::int64_t n) {
   if (n % 2 == 1) {
-    return doubled({.before = {Alternate{}, Interleave{n}, Rotate{2 * n, {1, 0}}},
-                    .length = n,
-                    .after = {Rotate{8 * n, {2, 1}}}});
+    // The first rotation is then a change of signs and a shift of the bins, so the DFT stays real.
+    return doubled(
+        moving_reals({Alternate{}, Interleave{n}, Alternate{}}, real_forward(n, false),
+                     {Rotate{8 * n, {2, n}}, Conjugate{}, Pair{{1, n / 2}, {-1, n / 2}}}));
   }
   const Pair ends{{2, 0}, {-2, n - 1}};
   return doubled({.before = {ends, Rotate{8 * n, {4, 1}}},

@@ -55,6 +55,9 @@ TEST(Schedule, ALoneLongRealLineOfOddLengthTakesNoMoreScratchThanItself) {
        {Transform::rfft, Transform::irfft, Transform::dct, Transform::idst}) {
     EXPECT_EQ(planned(batch_of(1, {59049}, kind)).scratch_bytes, 59049 * 4);
   }
+  TransformSpec type_four = batch_of(1, {59049}, Transform::dst);
+  type_four.type = 4;
+  EXPECT_EQ(planned(type_four).scratch_bytes, 59049 * 4);
 }
 
 TEST(Schedule, CountsAndScalesShareAKernel) {

@@ -34,7 +34,9 @@ class OnChip {
  private:
   // Where an axis starts in a table of all axes' positions.
   [[nodiscard]] std::int64_t first_entry(int axis) const {
-    return axis == frame_.first ? 0 : first_entry(axis - 1) + frame_[axis - 1].padded;
+    std::int64_t entry = 0;
+    for (int earlier = frame_.first; earlier < axis; ++earlier) entry += frame_[earlier].padded;
+    return entry;
   }
 
   ir::BufferId add_axis_buffer(const char* name) {

@@ -85,7 +85,11 @@ std::optional<RegistrationOnChip> RegistrationDrafts::on_chip(int alternative) c
   inverse.threads = tilings.back().resources.threads;
   const std::vector<Tiling> returning = best_tilings(inverse, profile_);
   if (returning.empty()) return std::nullopt;
-  return {{{}, tilings.back().resources, tilings.back().stages, returning.front().stages}};
+  RegistrationOnChip kernel;
+  kernel.resources = tilings.back().resources;
+  kernel.forward = tilings.back().stages;
+  kernel.inverse = returning.front().stages;
+  return kernel;
 }
 
 TiledDraft RegistrationDrafts::summing_step(const Lengths& lengths) const {

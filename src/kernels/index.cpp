@@ -29,7 +29,9 @@ Index::Index(ir::Value value, std::int64_t high, const Sampler& sampler) {
   auto atom = std::make_shared<Atom>();
   atom->value = convert(value, type_for(0, high));
   atom->high = high;
-  for (int thread = 0; thread < sampled_threads; ++thread) atom->samples[thread] = sampler(thread);
+  for (int thread = 0; sampler && thread < sampled_threads; ++thread) {
+    atom->samples[thread] = sampler(thread);
+  }
   terms_.push_back({std::move(atom), 1});
 }
 

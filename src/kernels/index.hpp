@@ -23,8 +23,8 @@ class Index {
 
   Index(std::int64_t constant = 0) : constant_(constant) {}  // NOLINT(google-explicit-constructor)
   // `value` must lie in [0, high] on every thread, masked or not. It must be visible wherever the
-  // index is used.
-  Index(ir::Value value, std::int64_t high, const Sampler& sampler);
+  // index is used. With no sampler it counts as 0 on every thread.
+  Index(ir::Value value, std::int64_t high, const Sampler& sampler = {});
 
   [[nodiscard]] std::int64_t low() const;
   [[nodiscard]] std::int64_t high() const;

@@ -23,7 +23,7 @@ class OnChip {
     parts_.bind_images();
     parts_.bind_results();
     pair_ = Index(builder_.group_index() + builder_.add_parameter("first_group", ir::Type::u32),
-                  plan::max_count, [](int) { return 0; });
+                  plan::max_count);
   }
 
   GeneratedKernel build() {
@@ -165,8 +165,7 @@ class OnChip {
   Estimate run_round(ir::Value number, const Shift& shift) {
     // This adds zero. If compilers saw that every round reads the same pixels, they would keep
     // them in registers, and spill.
-    const Index pair(pair_.value(builder_) + (number >> 16), plan::max_count,
-                     [](int) { return 0; });
+    const Index pair(pair_.value(builder_) + (number >> 16), plan::max_count);
     const ir::Value round = convert(number, ir::Type::f32);
     const Source transformed = spectrum(pair, round, shift);
     const int count = kernel_.job.sums();

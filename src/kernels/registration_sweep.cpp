@@ -43,8 +43,7 @@ class FusedSweep {
             ? sweep_.buffer(kernel_.sweep.store.real_buffer)
             : builder.add_buffer({"records", ir::Space::writable, Scalar::f32, 2});
     const ir::Value round = builder.add_parameter("round", ir::Type::u32);
-    const Index below(builder.add_parameter("records_below", ir::Type::u32), plan::max_count,
-                      [](int) { return 0; });
+    const Index below(builder.add_parameter("records_below", ir::Type::u32), plan::max_count);
     return {group_, records, sweep_.tile().origin[0] * kernel_.record.length() - below, round};
   }
 
@@ -66,8 +65,7 @@ class FusedSweep {
 
   Index tile_number() {
     const Layout& layout = kernel_.record;
-    return {sweep_.tile_number(), std::max(layout.sum_tiles, layout.peak_tiles),
-            [](int) { return 0; }};
+    return {sweep_.tile_number(), std::max(layout.sum_tiles, layout.peak_tiles)};
   }
 
   void store_sums(const std::vector<ir::Value>& sums) {

@@ -19,7 +19,7 @@ class Update {
         builder_(group_.builder()),
         parts_(group_, kernel.job, profile),
         pair_(builder_.group_index() + builder_.add_parameter("first_group", ir::Type::u32),
-              plan::max_count, [](int) { return 0; }),
+              plan::max_count),
         record_(group_, builder_.add_buffer({"records", ir::Space::writable, Scalar::f32, 2}),
                 pair_ * kernel.record.length(), builder_.add_parameter("round", ir::Type::u32)) {
     parts_.bind_results();
@@ -44,7 +44,7 @@ class Update {
     builder_.loop([&] {
       const ir::Value tile = builder_.read(next);
       builder_.break_if(tile >= static_cast<double>(tiles));
-      current.write(fold(current.read(), Index(tile, tiles - 1, [](int) { return 0; })));
+      current.write(fold(current.read(), Index(tile, tiles - 1)));
       builder_.write(next, tile + group_.threads());
     });
     return current.read();

@@ -43,7 +43,6 @@ SweepBuilder::SweepBuilder(std::string name, const plan::Sweep& sweep)
 }
 
 void SweepBuilder::place_tile() {
-  const auto zero = [](int) { return 0; };
   for (const plan::Dimension& dimension : sweep_.dimensions) tile_.shape.push_back(dimension.tile);
   tile_.origin.resize(tile_.rank());
   ir::Value rest = group_.builder().group_index() + first_group_;
@@ -54,7 +53,7 @@ void SweepBuilder::place_tile() {
     const std::int64_t tiles =
         divide_up(d == 0 ? plan::max_count : sweep_.dimensions[d].extent, tile);
     const ir::Value number = d == 0 ? rest : rest % static_cast<double>(tiles);
-    tile_.origin[d] = Index(number, tiles - 1, zero) * tile;
+    tile_.origin[d] = Index(number, tiles - 1) * tile;
     if (d == 0) break;
     rest = rest / static_cast<double>(tiles);
     tiles_in_item *= tiles;
@@ -124,7 +123,7 @@ Values SweepBuilder::load_sum(const Points& points) {
     const ir::Value term = builder.read(next);
     builder.break_if(term >= static_cast<double>(terms));
     builder.write(next, term + 1);
-    const Values values = load_term(points, Index(term, terms - 1, [](int) { return 0; }));
+    const Values values = load_term(points, Index(term, terms - 1));
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Complex sum = current(i) + values[i];
       builder.write(sums[2 * i], sum.real);

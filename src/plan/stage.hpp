@@ -28,6 +28,12 @@ struct Factor {
   std::vector<int> rader;
 };
 
+inline int product_of(const std::vector<Factor>& factors) {
+  int product = 1;
+  for (const Factor& factor : factors) product *= factor.radix;
+  return product;
+}
+
 // The forward DFT. If the factors' product exceeds `length`, it is Bluestein's padded length.
 struct Dft {
   int length = 1;
@@ -35,11 +41,7 @@ struct Dft {
   Order first_order;  // For the first factor.
   Order order;        // For the others.
 
-  [[nodiscard]] int padded_length() const {
-    int product = 1;
-    for (const Factor& factor : factors) product *= factor.radix;
-    return product;
-  }
+  [[nodiscard]] int padded_length() const { return product_of(factors); }
 };
 
 // Deals the tile out to the threads afresh, so that memory is reached in whole runs.

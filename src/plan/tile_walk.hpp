@@ -18,12 +18,6 @@ inline const Factor& factor_at(const Factoring& factoring, std::size_t step, boo
   return factoring[descending || step >= plain ? step : plain - 1 - step];
 }
 
-inline int product_of(const Factoring& factoring) {
-  int product = 1;
-  for (const Factor& factor : factoring) product *= factor.radix;
-  return product;
-}
-
 // Where a transform's axis lies: it is the last one's, or the one that each thread's rounds step
 // along, or neither.
 enum class Start : std::uint8_t { same_axis, outermost_axis, other_axis };

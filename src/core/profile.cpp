@@ -19,16 +19,24 @@ std::vector<std::pair<std::string, DeviceProfile>> known_profiles() {
                              .float64 = true,
                              .int64 = true,
                              .shuffle_width = 32,
+                             .ballot_width = 32,
+                             .narrow_stores = true,
+                             .forward_progress = true,
+                             .max_cluster = 16,
+                             .code_level = 90,
                              .compute_units = 132,
                              .registers_per_unit = 65536,
                              .comfortable_registers = 255,
                              .shared_bytes_per_unit = 228 * 1024,
-                             .threads_per_unit = 2048};
+                             .threads_per_unit = 2048,
+                             .cache_bytes = std::int64_t{50} << 20};
   DeviceProfile hopper_vulkan = hopper;
   hopper_vulkan.format = CodeFormat::spirv;
   hopper_vulkan.max_shared_bytes = 48 * 1024;
   hopper_vulkan.max_binding_bytes = (std::int64_t{1} << 32) - 512;
   hopper_vulkan.int64 = false;
+  hopper_vulkan.max_cluster = 1;
+  hopper_vulkan.code_level = 0;
   return {{"android-baseline", DeviceProfile{}},
           {"webgpu-default", DeviceProfile{.max_threads = 256, .max_buffers = 8}},
           {"hopper-cuda", hopper},
@@ -62,6 +70,10 @@ DeviceProfile narrowed(const DeviceProfile& device, const DeviceProfile& limits)
   result.float64 = device.float64 && limits.float64;
   result.int64 = device.int64 && limits.int64;
   result.shuffle_width = std::min(device.shuffle_width, limits.shuffle_width);
+  if (device.ballot_width > limits.ballot_width) result.ballot_width = 0;
+  result.narrow_stores = device.narrow_stores && limits.narrow_stores;
+  result.forward_progress = device.forward_progress && limits.forward_progress;
+  result.max_cluster = std::min(device.max_cluster, limits.max_cluster);
   return result;
 }
 

@@ -25,6 +25,15 @@ struct DeviceProfile {
   // Aligned runs of this many threads may use `shuffle_xor`, in workgroups that are a multiple of
   // it. 1 where the device has no shuffles, or might run another width than it reports.
   int shuffle_width = 1;
+  // The exact width of every subgroup, from 4 to 32, where that is certain and the device has
+  // ballots. Else 0.
+  int ballot_width = 0;
+  bool narrow_stores = false;  // Of u8 and u16.
+  // A workgroup that has started keeps running while another one waits for it.
+  bool forward_progress = false;
+  int max_cluster = 1;  // Workgroups that can reach each other's shared memory.
+  // The newest instruction set that an emitter may use: 90 for PTX's sm_90. 0 means the oldest.
+  int code_level = 0;
 
   // The rest guides the cost model only. A compute unit is what NVIDIA calls a multiprocessor.
   int subgroup_size = 32;
@@ -33,6 +42,7 @@ struct DeviceProfile {
   int comfortable_registers = 64;  // A thread that needs more is slow to compile or to run.
   int shared_bytes_per_unit = 32768;
   int threads_per_unit = 512;
+  std::int64_t cache_bytes = 0;  // Of the cache that all compute units share. 0 if unknown.
 
   friend bool operator==(const DeviceProfile&, const DeviceProfile&) = default;
 };

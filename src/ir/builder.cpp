@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "ir/folding.hpp"
+#include "ir/operations.hpp"
 
 namespace ringlet::ir {
 namespace {
@@ -20,18 +21,21 @@ Instruction make_instruction(Op op, Type type, std::span<const Value> operands =
 }
 
 Type result_type(Op op, std::span<const Value> operands) {
-  const bool compares =
-      op == Op::equal || op == Op::not_equal || op == Op::less || op == Op::less_equal;
-  return compares ? Type::boolean : operands[op == Op::select ? 1 : 0].type();
+  return is_comparison(op) ? Type::boolean : operands[op == Op::select ? 1 : 0].type();
 }
 
-// An instruction is needed if it has an effect, which is to say no value, or if a needed one uses
-// it.
+Instruction reaching(Instruction access, const std::optional<Value>& peer) {
+  if (peer) access.peer = peer->id();
+  return access;
+}
+
+// An instruction is needed if it has an effect, or if a needed one uses it.
 void drop_unused(std::vector<Instruction>& code) {
   std::vector<bool> needed(code.size());
   for (std::size_t id = code.size(); id-- > 0;) {
-    if (code[id].type == Type::none) needed[id] = true;
+    if (code[id].type == Type::none || is_atomic(code[id].op)) needed[id] = true;
     if (!needed[id]) continue;
+    if (code[id].peer != no_id) needed[code[id].peer] = true;
     for (const Id operand : code[id].operands) {
       if (operand != no_id) needed[operand] = true;
     }
@@ -43,6 +47,7 @@ void drop_unused(std::vector<Instruction>& code) {
     for (Id& operand : code[id].operands) {
       if (operand != no_id) operand = renamed[operand];
     }
+    if (code[id].peer != no_id) code[id].peer = renamed[code[id].peer];
     code[kept] = code[id];
     renamed[id] = kept++;
   }
@@ -125,10 +130,12 @@ Value Builder::compute(Op op, std::initializer_list<Value> operands, Type type) 
   return append_shared(make_instruction(op, type, operands));
 }
 
-std::vector<Value> Builder::load(BufferId buffer, Value index, std::int64_t offset) {
+std::vector<Value> Builder::load(BufferId buffer, Value index, std::int64_t offset,
+                                 std::optional<Value> peer) {
   const Buffer& source = this->buffer(buffer);
   const Type type = source.value_type();
-  const Instruction load = make_instruction(Op::load, type, {&index, 1}, buffer.index, offset);
+  const Instruction load =
+      reaching(make_instruction(Op::load, type, {&index, 1}, buffer.index, offset), peer);
   const Value element = source.space == Space::read_only ? append_shared(load) : append(load);
   if (source.lanes == 1) return {element};
   std::vector<Value> lanes(source.lanes);
@@ -138,11 +145,21 @@ std::vector<Value> Builder::load(BufferId buffer, Value index, std::int64_t offs
   return lanes;
 }
 
-void Builder::store(BufferId buffer, Value index, std::int64_t offset,
-                    std::span<const Value> lanes) {
+void Builder::store(BufferId buffer, Value index, std::int64_t offset, std::span<const Value> lanes,
+                    std::optional<Value> peer) {
   std::vector<Value> operands{index};
   operands.insert(operands.end(), lanes.begin(), lanes.end());
-  append(make_instruction(Op::store, Type::none, operands, buffer.index, offset));
+  append(reaching(make_instruction(Op::store, Type::none, operands, buffer.index, offset), peer));
+}
+
+Value Builder::atomic(Op op, BufferId buffer, Value index, std::int64_t offset, Value operand,
+                      std::optional<Value> peer) {
+  const std::array operands{index, operand};
+  return append(reaching(make_instruction(op, Type::u32, operands, buffer.index, offset), peer));
+}
+
+void Builder::prefetch(BufferId buffer, Value index, std::int64_t offset) {
+  append(make_instruction(Op::prefetch, Type::none, {&index, 1}, buffer.index, offset));
 }
 
 LocalId Builder::add_local(Value initial) {
@@ -192,6 +209,21 @@ void Builder::barrier(bool order_buffers) {
 
 Value Builder::shuffle_xor(Value value, int mask) {
   return append(make_instruction(Op::shuffle_xor, value.type(), {&value, 1}, 0, mask));
+}
+
+Value Builder::ballot(Value condition) {
+  return append(make_instruction(Op::ballot, Type::u32, {&condition, 1}));
+}
+
+Value Builder::shuffle(Value value, Value thread) {
+  const std::array operands{value, thread};
+  return append(make_instruction(Op::shuffle, value.type(), operands));
+}
+
+void Builder::effect(Op op) { append(make_instruction(op, Type::none)); }
+
+Value Builder::copy(const Instruction& instruction) {
+  return instruction.op == Op::constant ? append_shared(instruction) : append(instruction);
 }
 
 Kernel Builder::finish(int resident_groups) {

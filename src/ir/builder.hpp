@@ -60,8 +60,14 @@ class Builder {
   Value compute(Op op, std::initializer_list<Value> operands, Type type = Type::none);
 
   // One value for each lane. Equal loads of a read-only buffer are shared.
-  std::vector<Value> load(BufferId buffer, Value index, std::int64_t offset = 0);
-  void store(BufferId buffer, Value index, std::int64_t offset, std::span<const Value> lanes);
+  std::vector<Value> load(BufferId buffer, Value index, std::int64_t offset = 0,
+                          std::optional<Value> peer = {});
+  void store(BufferId buffer, Value index, std::int64_t offset, std::span<const Value> lanes,
+             std::optional<Value> peer = {});
+  // `op` is `atomic_add` or `atomic_or`.
+  Value atomic(Op op, BufferId buffer, Value index, std::int64_t offset, Value operand,
+               std::optional<Value> peer = {});
+  void prefetch(BufferId buffer, Value index, std::int64_t offset = 0);
 
   LocalId add_local(Value initial);
   Value read(LocalId local);
@@ -75,6 +81,13 @@ class Builder {
   void break_if(Value condition);
   void barrier(bool order_buffers = false);
   Value shuffle_xor(Value value, int mask);
+  Value ballot(Value condition);
+  Value shuffle(Value value, Value thread);
+  // An operation with no operands and no value: a fence, a pause, or a subgroup or cluster barrier.
+  void effect(Op op);
+  void set_cluster(int workgroups) { kernel_.cluster = workgroups; }
+  // Adds an instruction of another kernel whose operands, peer and target have been renamed.
+  Value copy(const Instruction& instruction);
 
   [[nodiscard]] const Instruction& instruction(Id id) const { return kernel_.code[id]; }
   [[nodiscard]] int threads() const { return kernel_.threads; }
@@ -132,6 +145,7 @@ inline Value sqrt(Value a) { return a.builder().compute(Op::square_root, {a}); }
 inline Value rsqrt(Value a) { return a.builder().compute(Op::reciprocal_root, {a}); }
 inline Value exp2(Value a) { return a.builder().compute(Op::exp2, {a}); }
 inline Value log2(Value a) { return a.builder().compute(Op::log2, {a}); }
+inline Value count_ones(Value a) { return a.builder().compute(Op::count_ones, {a}); }
 inline Value fma(Value a, Value b, Value c) {
   return a.builder().compute(Op::multiply_add, {a, b, c});
 }

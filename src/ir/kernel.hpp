@@ -2,6 +2,8 @@
 //
 // It keeps to WGSL's rules, so that every GPU language can express it: barriers stand in uniform
 // control flow, no thread returns early, and a buffer that is written is bound only once.
+// Subgroups, clusters and waiting for another workgroup are capabilities on top, named in
+// DeviceProfile.
 #pragma once
 
 #include <array>
@@ -51,6 +53,7 @@ enum class Op : std::uint8_t {
   remainder,
   shift_left,
   shift_right,
+  count_ones,  // On u32 only.
   // On integers and booleans.
   bit_and,
   bit_or,
@@ -72,6 +75,11 @@ enum class Op : std::uint8_t {
   load,   // Has the buffer's value type. With several lanes, only `lane` may use it.
   lane,   // Lane `immediate` of a load.
   store,  // The operands after the index are the lanes.
+  // On atomic buffers. Each joins operand 1 to the element, and gives what it held before.
+  atomic_add,
+  atomic_or,
+  // A hint to bring the element of a bound buffer, which must exist, into the device's cache.
+  prefetch,
 
   read_local,   // Of the local numbered `target`, which must have been written.
   write_local,  // Operand 0 is the value.
@@ -88,6 +96,25 @@ enum class Op : std::uint8_t {
   // Operand 0 (u32 or f32) of the thread numbered `thread_index ^ immediate`, which is below
   // `DeviceProfile::shuffle_width`. Stands in uniform control flow.
   shuffle_xor,
+
+  // A subgroup is an aligned run of `DeviceProfile::ballot_width` threads. These stand in uniform
+  // control flow, in workgroups that are a multiple of that width.
+  ballot,            // u32, whose bit n is operand 0 (boolean) of the subgroup's thread n.
+  shuffle,           // Operand 0 (u32 or f32) of the subgroup's thread numbered by operand 1.
+  subgroup_barrier,  // Orders the subgroup's accesses to shared memory.
+
+  // Between the workgroups of a launch. A writer passes a barrier that orders buffers, and then one
+  // of its threads does a fence and changes an atomic element. A reader's thread sees that change
+  // and does a fence. After its own such barrier, the reader sees the writes to coherent buffers.
+  fence,
+  // Stands in a loop that waits for another workgroup, which needs `forward_progress`. Only a
+  // workgroup that is known to have started may be waited for, as by a ticket from `atomic_add`.
+  pause,
+
+  // Together a barrier for the whole cluster, which orders shared memory and buffers. Every thread
+  // does the two in turn, in control flow that is uniform over the cluster.
+  cluster_arrive,
+  cluster_wait,
 };
 
 struct Instruction {
@@ -96,6 +123,10 @@ struct Instruction {
   std::uint32_t target = 0;
   std::array<Id, 5> operands{no_id, no_id, no_id, no_id, no_id};
   std::int64_t immediate = 0;
+  // A load, store or atomic operation on a shared buffer may name, by this u32, the workgroup of
+  // its cluster whose buffer it reaches. It needs a cluster barrier before it and one after it, so
+  // that the owner has started and has not ended.
+  Id peer = no_id;
 
   friend bool operator==(const Instruction&, const Instruction&) = default;
 };
@@ -106,13 +137,25 @@ enum class Space : std::uint8_t {
   shared,     // One for each workgroup, with unspecified contents at first. u32, f32 or f64.
 };
 
+// How a buffer's elements are used.
+enum class Use : std::uint8_t {
+  plain,
+  streamed,  // A hint for a bound buffer: no element is wanted twice by one compute unit.
+  // Other workgroups of this launch write it, maybe through another binding. Needs a `fence`.
+  coherent,
+  // One lane of u32, writable or shared. Every access is indivisible, loads and stores too, and
+  // none races with another. They order nothing else.
+  atomic,
+};
+
 // An array whose elements are `lanes` scalars, aligned to their whole size.
 struct Buffer {
   std::string name;
   Space space = Space::read_only;
-  Scalar scalar = Scalar::f32;  // u8 and u16 can only be read.
+  Scalar scalar = Scalar::f32;  // Storing u8 or u16 needs `narrow_stores`, and takes the low bits.
   int lanes = 1;                // 1, 2 or 4, and 16 bytes at most.
   std::int64_t length = 0;      // Shared buffers only.
+  Use use = Use::plain;
 
   [[nodiscard]] int element_bytes() const { return bytes_of(scalar) * lanes; }
   // Narrow scalars widen when loaded, and round to nearest even when stored.
@@ -138,6 +181,9 @@ struct Kernel {
   std::vector<Parameter> parameters;
   std::vector<Type> locals;
   std::vector<Instruction> code;
+  // Aligned runs of this many workgroups run at once, and a launch is a multiple of it. A power of
+  // two up to `DeviceProfile::max_cluster`.
+  int cluster = 1;
 };
 
 }  // namespace ringlet::ir

@@ -27,6 +27,7 @@ constexpr auto signatures = std::to_array<Signature>({
     {Op::remainder, "remainder", 2, Domain::integers},
     {Op::shift_left, "shift_left", 2},
     {Op::shift_right, "shift_right", 2},
+    {Op::count_ones, "count_ones", 1},
     {Op::bit_and, "bit_and", 2, Domain::bits},
     {Op::bit_or, "bit_or", 2, Domain::bits},
     {Op::bit_xor, "bit_xor", 2, Domain::bits},
@@ -41,6 +42,9 @@ constexpr auto signatures = std::to_array<Signature>({
     {Op::load, "load", 1},
     {Op::lane, "lane", 1},
     {Op::store, "store", 1},
+    {Op::atomic_add, "atomic_add", 2},
+    {Op::atomic_or, "atomic_or", 2},
+    {Op::prefetch, "prefetch", 1},
     {Op::read_local, "read_local", 0},
     {Op::write_local, "write_local", 1},
     {Op::begin_if, "if", 1},
@@ -51,6 +55,13 @@ constexpr auto signatures = std::to_array<Signature>({
     {Op::end_loop, "end_loop", 0},
     {Op::barrier, "barrier", 0},
     {Op::shuffle_xor, "shuffle_xor", 1},
+    {Op::ballot, "ballot", 1},
+    {Op::shuffle, "shuffle", 2},
+    {Op::subgroup_barrier, "subgroup_barrier", 0},
+    {Op::fence, "fence", 0},
+    {Op::pause, "pause", 0},
+    {Op::cluster_arrive, "cluster_arrive", 0},
+    {Op::cluster_wait, "cluster_wait", 0},
 });
 
 constexpr bool in_order() {

@@ -52,6 +52,8 @@ struct Schedule {
   std::vector<std::shared_ptr<const Pass>> passes;
   std::vector<Launch> launches;  // Each must see all that the earlier ones wrote.
   std::int64_t scratch_bytes = 0;
+  // The scratch holds only counters. A caller who gives none gets it from the device.
+  bool only_counters = false;
 };
 
 // Arguments that start at a multiple of this allow vector accesses. Scratch must.
@@ -63,7 +65,12 @@ struct Options {
   bool aligned = true;
   // Takes each pass's runner-up of this rank in place of the best, to test the cost model.
   int alternative = 0;
+  // Numbers the ways of scheduling that the tuner may try, from 0 for the cost model's own.
+  int variant = 0;
 };
+
+// The count of `Options::variant`. Several may give the same schedule.
+inline constexpr int variant_count = 12;
 
 // Pure functions. They throw `unsupported`, with the reason, if the device cannot do the job.
 Schedule schedule(const TransformProblem& problem, const DeviceProfile& profile,

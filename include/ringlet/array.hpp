@@ -14,20 +14,35 @@
 
 namespace ringlet {
 
+namespace detail {
+template <class T, class... Types>
+concept OneOf = (std::same_as<T, Types> || ...);
+
+template <class T>
+constexpr DType find_dtype() {
+  if constexpr (std::is_integral_v<T>) {
+    constexpr bool is_signed = std::is_signed_v<T>;
+    if (sizeof(T) == 1) return is_signed ? DType::int8 : DType::uint8;
+    if (sizeof(T) == 2) return is_signed ? DType::int16 : DType::uint16;
+    if (sizeof(T) == 4) return is_signed ? DType::int32 : DType::uint32;
+    return is_signed ? DType::int64 : DType::uint64;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return std::same_as<T, float> ? DType::float32 : DType::float64;
+  } else {
+    return std::same_as<T, std::complex<float>> ? DType::complex64 : DType::complex128;
+  }
+}
+}  // namespace detail
+
 /// A C++ type that has a DType. The 16-bit floating types have none: describe them by a Layout.
 template <class T>
-concept Element = std::same_as<T, std::uint8_t> || std::same_as<T, std::uint16_t> ||
-    std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, std::complex<float>> ||
-    std::same_as<T, std::complex<double>>;
+concept Element = detail::OneOf<T, signed char, short, int, long, long long, unsigned char,
+                                unsigned short, unsigned, unsigned long, unsigned long long, float,
+                                double, std::complex<float>, std::complex<double>>;
 
 /// The DType of a C++ type.
 template <Element T>
-inline constexpr DType dtype_of = std::same_as<T, std::uint8_t>          ? DType::uint8
-                                  : std::same_as<T, std::uint16_t>       ? DType::uint16
-                                  : std::same_as<T, float>               ? DType::float32
-                                  : std::same_as<T, double>              ? DType::float64
-                                  : std::same_as<T, std::complex<float>> ? DType::complex64
-                                                                         : DType::complex128;
+inline constexpr DType dtype_of = detail::find_dtype<T>();
 
 namespace detail {
 /// Throws unless `shape` has exactly `size` elements.

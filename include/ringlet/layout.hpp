@@ -20,6 +20,13 @@ enum class DType {
   bcomplex32,  ///< Two bfloat16.
   complex64,
   complex128,
+  // Sorts take these. Other jobs convert them to float64 in one call, and refuse them in a plan.
+  int8,
+  int16,
+  int32,
+  int64,
+  uint32,
+  uint64,
 };
 
 /// The bytes of one element.

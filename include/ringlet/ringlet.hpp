@@ -9,6 +9,7 @@
 #include "ringlet/layout.hpp"
 #include "ringlet/plan.hpp"
 #include "ringlet/registration.hpp"
+#include "ringlet/sort.hpp"
 #include "ringlet/step.hpp"
 #include "ringlet/stft.hpp"
 #include "ringlet/transform.hpp"

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <new>
+#include <optional>
 
 #include "api/layout.hpp"
 
@@ -12,13 +13,31 @@ template <class T>
 double read_as(const std::byte* place) {
   T value{};
   std::memcpy(&value, place, sizeof value);
-  return value;
+  return static_cast<double>(value);
 }
 
-double read_number(const std::byte* place, Scalar scalar) {
-  if (scalar == Scalar::u8) return read_as<std::uint8_t>(place);
-  if (scalar == Scalar::u16) return read_as<std::uint16_t>(place);
-  return scalar == Scalar::f32 ? read_as<float>(place) : read_as<double>(place);
+// Of a real or imaginary part.
+double read_number(const std::byte* place, DType dtype) {
+  switch (dtype) {
+    case DType::uint8:
+      return read_as<std::uint8_t>(place);
+    case DType::uint16:
+      return read_as<std::uint16_t>(place);
+    case DType::uint32:
+      return read_as<std::uint32_t>(place);
+    case DType::uint64:
+      return read_as<std::uint64_t>(place);
+    case DType::int8:
+      return read_as<std::int8_t>(place);
+    case DType::int16:
+      return read_as<std::int16_t>(place);
+    case DType::int32:
+      return read_as<std::int32_t>(place);
+    case DType::int64:
+      return read_as<std::int64_t>(place);
+    default:
+      return scalar_of(dtype) == Scalar::f32 ? read_as<float>(place) : read_as<double>(place);
+  }
 }
 
 void write_number(std::byte* place, Scalar scalar, double number) {
@@ -50,7 +69,8 @@ void for_each_element(const Layout& layout, std::size_t axis, std::int64_t posit
 std::vector<std::byte> converted(const AnyView& view, DType dtype, std::string_view name) {
   const Anchored source = anchored(view, name);
   const Layout layout = checked(source.layout, name);
-  const Scalar from = scalar_of(layout.dtype);
+  const auto from =
+      has_scalar(layout.dtype) ? std::optional(scalar_of(layout.dtype)) : std::nullopt;
   const Scalar to = scalar_of(dtype);
   if (from != to && (from == Scalar::f16 || from == Scalar::bf16)) {
     refuse(name, " is ", name_of(layout.dtype), ". Convert it to ", name_of(dtype));
@@ -66,14 +86,14 @@ std::vector<std::byte> converted(const AnyView& view, DType dtype, std::string_v
 
   const auto bytes = static_cast<std::int64_t>(size_of(layout.dtype));
   const std::size_t spacing = size_of(dtype);
-  const std::int64_t parts = bytes / bytes_of(from);
+  const std::int64_t parts = is_complex(layout.dtype) ? 2 : 1;
   std::byte* target = values.data();
   auto copy = [&](std::int64_t position) {
     const std::byte* element = start + position * bytes;
     if (from == to) std::memcpy(target, element, bytes);
     for (std::int64_t part = 0; from != to && part < parts; ++part) {
       write_number(target + part * bytes_of(to), to,
-                   read_number(element + part * bytes_of(from), from));
+                   read_number(element + part * bytes / parts, layout.dtype));
     }
     target += spacing;
   };

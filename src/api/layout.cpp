@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 namespace ringlet {
 namespace {
@@ -11,21 +12,28 @@ using detail::text_of;
 
 struct DTypeFacts {
   std::string_view name;
-  Scalar scalar;
-  bool complex;
+  int bytes;
+  std::optional<Scalar> scalar;  // Unset for the types that only sorts take.
+  bool complex = false;
 };
 
 // In the order of DType.
-constexpr std::array<DTypeFacts, 10> dtypes{{{"uint8", Scalar::u8, false},
-                                             {"uint16", Scalar::u16, false},
-                                             {"float16", Scalar::f16, false},
-                                             {"bfloat16", Scalar::bf16, false},
-                                             {"float32", Scalar::f32, false},
-                                             {"float64", Scalar::f64, false},
-                                             {"complex32", Scalar::f16, true},
-                                             {"bcomplex32", Scalar::bf16, true},
-                                             {"complex64", Scalar::f32, true},
-                                             {"complex128", Scalar::f64, true}}};
+constexpr std::array<DTypeFacts, 16> dtypes{{{"uint8", 1, Scalar::u8},
+                                             {"uint16", 2, Scalar::u16},
+                                             {"float16", 2, Scalar::f16},
+                                             {"bfloat16", 2, Scalar::bf16},
+                                             {"float32", 4, Scalar::f32},
+                                             {"float64", 8, Scalar::f64},
+                                             {"complex32", 4, Scalar::f16, true},
+                                             {"bcomplex32", 4, Scalar::bf16, true},
+                                             {"complex64", 8, Scalar::f32, true},
+                                             {"complex128", 16, Scalar::f64, true},
+                                             {"int8", 1},
+                                             {"int16", 2},
+                                             {"int32", 4},
+                                             {"int64", 8},
+                                             {"uint32", 4},
+                                             {"uint64", 8}}};
 
 // Beyond any memory, yet leaves planners room to scale a size in 64 bits.
 constexpr std::int64_t max_elements = std::int64_t{1} << 48;
@@ -94,10 +102,7 @@ std::int64_t stored_bytes(const Layout& layout) {
 
 }  // namespace
 
-std::size_t size_of(DType dtype) {
-  const DTypeFacts& facts = facts_of(dtype);
-  return static_cast<std::size_t>(bytes_of(facts.scalar)) * (facts.complex ? 2 : 1);
-}
+std::size_t size_of(DType dtype) { return static_cast<std::size_t>(facts_of(dtype).bytes); }
 
 std::string_view name_of(DType dtype) { return facts_of(dtype).name; }
 
@@ -146,7 +151,15 @@ std::size_t flat_index(const Shape& shape, std::initializer_list<std::int64_t> i
   return static_cast<std::size_t>(position);
 }
 
-Scalar scalar_of(DType dtype) { return facts_of(dtype).scalar; }
+bool has_scalar(DType dtype) { return facts_of(dtype).scalar.has_value(); }
+
+Scalar scalar_of(DType dtype) {
+  const DTypeFacts& facts = facts_of(dtype);
+  if (!facts.scalar) {
+    refuse("this job cannot take ", facts.name, ". Convert the array to float32 or float64");
+  }
+  return *facts.scalar;
+}
 
 DType dtype_from(Scalar scalar, bool complex) {
   const auto* found = std::find_if(dtypes.begin(), dtypes.end(), [&](const DTypeFacts& facts) {
@@ -156,7 +169,9 @@ DType dtype_from(Scalar scalar, bool complex) {
   return static_cast<DType>(found - dtypes.begin());
 }
 
-bool is_integer(DType dtype) { return dtype == DType::uint8 || dtype == DType::uint16; }
+bool is_integer(DType dtype) {
+  return dtype == DType::uint8 || dtype == DType::uint16 || !has_scalar(dtype);
+}
 
 std::string text_of(const Shape& shape) {
   std::string text;

@@ -17,6 +17,8 @@ template <class... Parts>
   fail(ErrorCode::invalid_argument, parts...);
 }
 
+// False for the integers that only sorts take, which `scalar_of` refuses.
+bool has_scalar(DType dtype);
 Scalar scalar_of(DType dtype);
 // For a floating scalar, or a real u8 or u16.
 DType dtype_from(Scalar scalar, bool complex);

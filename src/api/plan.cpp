@@ -53,8 +53,9 @@ bool collide(const runtime::Region& a, const Given& a_memory, const runtime::Reg
 void check_arguments(const PlanState& plan, const std::vector<Given>& given) {
   for (std::size_t index = 0; index < given.size(); ++index) {
     const Argument& argument = plan.arguments[index];
+    const DType dtype = argument.layout.dtype;
     check_memory(argument.name, given[index], argument.bytes,
-                 bytes_of(detail::scalar_of(argument.layout.dtype)));
+                 static_cast<int>(size_of(dtype)) / (is_complex(dtype) ? 2 : 1));
     if (argument.written && !given[index].writable) {
       refuse(argument.name, " is const, but the plan writes to it");
     }

@@ -40,6 +40,10 @@ class Part {
     return whole_ ? whole_->schedule.scratch_bytes : 0;
   }
 
+  [[nodiscard]] bool only_counters() const {
+    return scratch_bytes() == 0 || whole_->schedule.only_counters;
+  }
+
   [[nodiscard]] std::string explain(const ExplainOptions& options) const {
     if (whole_) return runtime::explain(problem_, whole_->schedule, executor_->profile(), options);
     const runtime::Problem item = runtime::is_fused(problem_)
@@ -98,6 +102,11 @@ class GpuJob final : public Job {
     std::int64_t bytes = 0;
     for (const Part& part : parts_) bytes = std::max(bytes, part.scratch_bytes());
     return bytes;
+  }
+
+  [[nodiscard]] bool only_counters() const override {
+    return std::all_of(parts_.begin(), parts_.end(),
+                       [](const Part& part) { return part.only_counters(); });
   }
 
   [[nodiscard]] std::string explain(const ExplainOptions& options) const override {

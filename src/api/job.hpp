@@ -27,6 +27,8 @@ class Job {
   virtual ~Job() = default;
 
   [[nodiscard]] virtual std::int64_t scratch_bytes() const = 0;
+  // Whether its scratch holds only counters, which a caller of `bind` need not provide.
+  [[nodiscard]] virtual bool only_counters() const { return false; }
   [[nodiscard]] virtual std::string explain(const ExplainOptions& options) const = 0;
   virtual void run_on_host(std::span<std::byte* const> arguments, const Advance& advance) const = 0;
   // False if its arrays are too wide for the device, so that it runs only on host arrays.

@@ -156,7 +156,10 @@ BoundPlan Plan::bind(const std::vector<Buffer>& arguments, const Buffer& scratch
     places.push_back(Access::placement(buffer));
   }
   check_arguments(plan, given);
-  check_scratch(plan, given, given_of(scratch, "scratch", device_));
+  const Buffer space = scratch.bytes() == 0 && plan.job->only_counters()
+                           ? device_.allocate(scratch_bytes())
+                           : scratch;
+  check_scratch(plan, given, given_of(space, "scratch", device_));
   if (device_.info().backend == Backend::vulkan) {
     for (std::size_t index = 0; index < places.size(); ++index) {
       check_whole_words(plan.arguments[index], places[index]);
@@ -164,9 +167,9 @@ BoundPlan Plan::bind(const std::vector<Buffer>& arguments, const Buffer& scratch
   }
 
   std::vector<Buffer> buffers = arguments;
-  buffers.push_back(scratch);
+  buffers.push_back(space);
   return Access::bound(
-      {*this, std::move(buffers), plan.job->bind(places, Access::placement(scratch))});
+      {*this, std::move(buffers), plan.job->bind(places, Access::placement(space))});
 }
 
 void BoundPlan::run() const { Access::state(*this).commands->run(); }

@@ -36,6 +36,10 @@ class SequenceJob final : public Job {
     return temporary_bytes_ + problems_->scratch_bytes();
   }
 
+  [[nodiscard]] bool only_counters() const override {
+    return temporary_bytes_ == 0 && problems_->only_counters();
+  }
+
   [[nodiscard]] std::string explain(const ExplainOptions& options) const override {
     return description_ + problems_->explain(options);
   }

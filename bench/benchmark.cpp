@@ -4,6 +4,7 @@
 #include <exception>
 #include <iostream>
 
+#include "bench/first_plans.hpp"
 #include "bench/report.hpp"
 #include "bench/selection.hpp"
 #include "bench/subject.hpp"
@@ -11,8 +12,6 @@
 
 namespace ringlet::bench {
 namespace {
-
-constexpr int mebibytes_without_gpu = 16;
 
 // Runs `step` unless an earlier one has failed.
 void attempt(Outcome& outcome, const std::function<void()>& step) {
@@ -26,10 +25,10 @@ void attempt(Outcome& outcome, const std::function<void()>& step) {
 
 class Benchmark {
  public:
-  explicit Benchmark(const Settings& settings) : settings_(settings) {
+  explicit Benchmark(const Settings& settings)
+      : settings_(settings), cache_(settings), first_plans_(settings) {
     const std::vector<Device> devices = select_devices(settings.devices);
-    const int usual = is_real_gpu(devices[0].info()) ? full_mebibytes : mebibytes_without_gpu;
-    report_.mebibytes = settings.mebibytes > 0 ? settings.mebibytes : usual;
+    report_.mebibytes = select_mebibytes(settings, devices[0]);
     report_.plan_threads = settings.plan_threads;
     std::size_t capacity = 0;
     for (const Case& test : select_cases(settings, report_.mebibytes)) {
@@ -49,7 +48,8 @@ class Benchmark {
   int run() {
     save();
     print_heading(std::cout, report_);
-    plan_all();
+    plan_peers();
+    for (std::size_t device = 0; device < subjects_.size(); ++device) plan_on(device);
     for (Entry& entry : entries_) {
       measure(entry);
       report_.rows.push_back(entry.row);
@@ -71,28 +71,28 @@ class Benchmark {
     if (!settings_.json_path.empty()) write_json(settings_.json_path, report_);
   }
 
-  // A device that nobody named takes only the marked cases of the suite.
-  [[nodiscard]] bool wanted_on(std::size_t device, const Case& test) const {
-    return device == 0 || !settings_.devices.empty() || !test.in_group("suite") ||
-           test.in_group("vulkan-suite");
+  void plan_peers() {
+    in_parallel(entries_.size(), settings_.plan_threads, [&](std::size_t i) {
+      Entry& entry = entries_[i];
+      attempt(entry.row.peer, [&] {
+        entry.row.peer.plan_seconds =
+            clock_once([&] { entry.peer = yardstick_->plan_peer(entry.row.test); });
+      });
+    });
   }
 
-  // One library at a time, so that none is slowed by another's planning.
-  void plan_all() {
-    const auto each_entry = [&](const std::function<void(Entry&)>& work) {
-      in_parallel(entries_.size(), settings_.plan_threads,
-                  [&](std::size_t i) { work(entries_[i]); });
-    };
-    const auto plan = [](Outcome& outcome, const std::function<void()>& make) {
-      attempt(outcome, [&] { outcome.plan_seconds = clock_once(make); });
-    };
-    each_entry([&](Entry& entry) {
-      plan(entry.row.peer, [&] { entry.peer = yardstick_->plan_peer(entry.row.test); });
-    });
-    for (std::size_t i = 0; i < subjects_.size(); ++i) {
-      each_entry([&](Entry& entry) {
-        if (!wanted_on(i, entry.row.test)) return;
-        plan(entry.row.ringlet[i], [&] { entry.plans[i] = subjects_[i].plan(entry.row.test); });
+  // One at a time, from the cache that the first plans have filled.
+  void plan_on(std::size_t device) {
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+      Entry& entry = entries_[i];
+      if (!is_wanted(settings_, device, entry.row.test)) continue;
+      Outcome& outcome = entry.row.ringlet[device];
+      attempt(outcome, [&] {
+        const double seconds =
+            clock_once([&] { entry.plans[device] = subjects_[device].plan(entry.row.test); });
+        const std::optional<double> first = first_plans_.seconds(device * entries_.size() + i);
+        outcome.plan_seconds = first.value_or(seconds);
+        if (first || settings_.skip_first_plans) outcome.cached_plan_seconds = seconds;
       });
     }
   }
@@ -119,6 +119,8 @@ class Benchmark {
   }
 
   const Settings& settings_;
+  CacheFolder cache_;
+  FirstPlans first_plans_;
   Report report_;
   std::unique_ptr<Yardstick> yardstick_;
   std::vector<Subject> subjects_;

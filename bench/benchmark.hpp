@@ -1,6 +1,7 @@
 // One run of the benchmarks.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,12 @@ struct Settings {
   std::vector<std::string> shapes;
   std::string suite_path;
   std::string json_path;
+  std::string cache_path;
+  int random_count = 0;
+  std::uint64_t seed = 1;
   int mebibytes = 0;  // 0 means the full size on a GPU, and less elsewhere.
   int plan_threads = 1;
+  bool skip_first_plans = false;
   bool inverse = false;
   bool in_place = false;
 };

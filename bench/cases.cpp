@@ -13,7 +13,6 @@
 namespace ringlet::bench {
 namespace {
 
-constexpr std::int64_t full_bytes = std::int64_t{full_mebibytes} << 20;
 constexpr int result_floats = 4;
 constexpr std::int64_t signal_samples = 160000;
 
@@ -52,6 +51,20 @@ std::optional<Case> parse_case(const std::string& line) {
   const bool understood =
       test.kind_name() == kind && test.precision_name() == precision && test.shape_name() == shape;
   return understood && test.batch > 0 ? std::optional(test) : std::nullopt;
+}
+
+void add_lone_cases(std::vector<Case>& cases, const char* group, Clock clock) {
+  const auto add = [&](Job job, bool float64, const std::vector<Shape>& shapes) {
+    for (const Shape& shape : shapes) {
+      cases.push_back(
+          {.groups = {group}, .job = job, .float64 = float64, .shape = shape, .clock = clock});
+    }
+  };
+  add(Job::complex, false,
+      {{64}, {256}, {1000}, {1009}, {1024}, {4096}, {16384}, {48000}, {65536}});
+  add(Job::complex, false, {{1 << 20}, {32, 32}, {64, 64}, {128, 128}, {512, 512}, {32, 32, 32}});
+  add(Job::real, false, {{1024}, {4096}, {48000}, {256, 256}});
+  add(Job::complex, true, {{1024}, {4096}});
 }
 
 }  // namespace
@@ -199,6 +212,8 @@ std::vector<Case> cases_beyond_suite() {
            {{65536}, {1 << 20}, {128, 128}, {1024, 1024}, {128, 128, 128}});
   add_real("spectrogram", Job::spectrogram, {{signal_samples}});
   add_real("dct", Job::cosine, {{4096}, {1024, 1024}});
+  add_lone_cases(cases, "lone", Clock::waited);
+  add_lone_cases(cases, "lone-queued", Clock::queued);
   return cases;
 }
 

@@ -17,6 +17,7 @@ namespace ringlet::bench {
 
 // The input that the batches of a suite are chosen for.
 inline constexpr int full_mebibytes = 512;
+inline constexpr std::int64_t full_bytes = std::int64_t{full_mebibytes} << 20;
 
 enum class Job : std::uint8_t {
   complex,
@@ -26,6 +27,12 @@ enum class Job : std::uint8_t {
   spectrogram,
   whole_pixel,
   sub_pixel
+};
+
+enum class Clock : std::uint8_t {
+  device,  // The device's own, around one run.
+  waited,  // The host's, from a launch to the end of the wait for it.
+  queued,  // The host's, over many launches and one wait.
 };
 
 // An array as rows of real numbers. A complex number is two of them.
@@ -44,6 +51,7 @@ struct Case {
   std::int64_t batch = 1;
   bool inverse = false;
   bool in_place = false;
+  Clock clock = Clock::device;  // With the host's, the case is one transform at any size of run.
 
   [[nodiscard]] bool in_group(const std::string& group) const;
   [[nodiscard]] bool registers() const { return job == Job::whole_pixel || job == Job::sub_pixel; }
@@ -79,7 +87,7 @@ void fill(std::span<std::byte> target, const Recipe& recipe, std::int64_t first 
 
 // From a table in the form of gpu-suite.tsv.
 std::vector<Case> read_suite(std::istream& table);
-// Every power of two to 8,192, and the whole jobs.
+// Every power of two to 8,192, the whole jobs, and lone transforms.
 std::vector<Case> cases_beyond_suite();
 
 }  // namespace ringlet::bench

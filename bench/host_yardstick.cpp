@@ -19,8 +19,8 @@ class HostYardstick : public Yardstick {
   }
 
   double copy_seconds(const Case& test) override {
-    return time_on_host([&] { std::memcpy(spare_.data(), input_.data(), test.copy_bytes()); },
-                        [] {});
+    return time_on_host(
+        test.clock, [&] { std::memcpy(spare_.data(), input_.data(), test.copy_bytes()); }, [] {});
   }
 
   void load(const Case& test, const Device&, const Buffer& target) override {
@@ -39,8 +39,9 @@ class HostYardstick : public Yardstick {
 
 }  // namespace
 
-double Yardstick::seconds(const Device& device, const BoundPlan& job) {
-  return time_on_host([&] { job.run(); }, [&] { device.wait(); });
+double Yardstick::seconds(const Case& test, const Device& device, const BoundPlan& job) {
+  return time_on_host(
+      test.clock, [&] { job.run(); }, [&] { device.wait(); });
 }
 
 std::unique_ptr<Yardstick> make_host_yardstick(std::size_t capacity) {

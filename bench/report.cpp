@@ -41,12 +41,14 @@ Summary summarize(const Report& report, const std::string& group,
   std::vector<double> over_copy;
   std::vector<double> over_peer;
   std::vector<double> plans;
+  std::vector<double> cached;
   for (const Row& row : report.rows) {
     const Outcome& outcome = device ? row.ringlet[*device] : row.peer;
     if (!row.test.in_group(group) || !outcome.seconds) continue;
     over_copy.push_back(*outcome.seconds / row.copy_seconds);
     if (device && row.peer.seconds) over_peer.push_back(*outcome.seconds / *row.peer.seconds);
     plans.push_back(outcome.plan_seconds);
+    if (outcome.cached_plan_seconds) cached.push_back(*outcome.cached_plan_seconds);
   }
   if (plans.empty()) return {};
   std::sort(plans.begin(), plans.end());
@@ -54,6 +56,11 @@ Summary summarize(const Report& report, const std::string& group,
                   .over_copy = geometric_mean(over_copy),
                   .median_plan_seconds = plans[plans.size() / 2],
                   .worst_plan_seconds = plans.back()};
+  if (!cached.empty()) {
+    std::sort(cached.begin(), cached.end());
+    summary.median_cached_seconds = cached[cached.size() / 2];
+    summary.worst_cached_seconds = cached.back();
+  }
   if (!over_peer.empty()) {
     summary.over_peer = geometric_mean(over_peer);
     summary.worst_over_peer = *std::max_element(over_peer.begin(), over_peer.end());

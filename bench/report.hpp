@@ -14,7 +14,8 @@ namespace ringlet::bench {
 // Of one library on one case. With no time and no failure, it was not asked for.
 struct Outcome {
   double plan_seconds = 0;
-  std::optional<double> seconds;  // Only once the result has been checked.
+  std::optional<double> cached_plan_seconds;  // In a later process, from the disk cache.
+  std::optional<double> seconds;              // Only once the result has been checked.
   std::optional<double> error;
   std::string failure;
 };
@@ -47,6 +48,8 @@ struct Summary {
   double worst_over_peer = 0;
   double median_plan_seconds = 0;
   double worst_plan_seconds = 0;
+  std::optional<double> median_cached_seconds;
+  std::optional<double> worst_cached_seconds;
 };
 
 // Of the numbered device, or else of the peer.

@@ -15,6 +15,9 @@ void add_outcome(Json& results, const std::string& name, const Row& row, const O
   results[name] = {{"seconds", *outcome.seconds},
                    {"over_copy", *outcome.seconds / row.copy_seconds},
                    {"plan_seconds", outcome.plan_seconds}};
+  if (outcome.cached_plan_seconds) {
+    results[name]["cached_plan_seconds"] = *outcome.cached_plan_seconds;
+  }
   if (outcome.error)
     results[name][row.test.registers() ? "error_pixels" : "error"] = *outcome.error;
 }
@@ -27,6 +30,7 @@ Json json_of(const Report& report, const Row& row) {
   }
   const Case& test = row.test;
   Json json{{"class", test.groups[0]},
+            {"groups", test.groups},
             {"kind", test.kind_name()},
             {"precision", test.precision_name()},
             {"shape", test.shape},
@@ -45,6 +49,10 @@ void add_summary(Json& means, const std::string& name, const Summary& summary) {
                  {"over_copy", summary.over_copy},
                  {"median_plan_seconds", summary.median_plan_seconds},
                  {"worst_plan_seconds", summary.worst_plan_seconds}};
+  if (summary.median_cached_seconds) {
+    means[name]["median_cached_plan_seconds"] = *summary.median_cached_seconds;
+    means[name]["worst_cached_plan_seconds"] = *summary.worst_cached_seconds;
+  }
   if (!summary.over_peer) return;
   means[name]["over_peer"] = *summary.over_peer;
   means[name]["worst_over_peer"] = summary.worst_over_peer;

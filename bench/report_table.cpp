@@ -15,7 +15,9 @@ std::string number(std::optional<double> value, int decimals = 2) {
   return text.str();
 }
 
-std::string milliseconds(double seconds) { return number(seconds * 1e3, 0); }
+std::string milliseconds(std::optional<double> seconds, int decimals = 0) {
+  return seconds ? number(*seconds * 1e3, decimals) : "-";
+}
 
 void print_cells(std::ostream& out, const Cells& cells) {
   out << " |";
@@ -50,14 +52,17 @@ void print_means(std::ostream& out, const Report& report, std::optional<std::siz
   };
   out << '\n'
       << (device ? "Ringlet on " + report.devices[*device].id : report.peer)
-      << ": geometric means, and the median first plan\n";
-  line("class", {"cases", "/ copy"}, {"/ " + report.peer, "worst"}, {"plan ms", "worst"});
+      << ": geometric means, and the median first plan and plan from the disk cache\n";
+  line("class", {"cases", "/ copy"}, {"/ " + report.peer, "worst"},
+       {"plan ms", "worst", "cached", "worst"});
   for (const std::string& group : report.groups()) {
     const Summary summary = summarize(report, group, device);
     if (summary.cases == 0) continue;
     line(group, {std::to_string(summary.cases), number(summary.over_copy)},
          {number(summary.over_peer), number(summary.worst_over_peer)},
-         {milliseconds(summary.median_plan_seconds), milliseconds(summary.worst_plan_seconds)});
+         {milliseconds(summary.median_plan_seconds), milliseconds(summary.worst_plan_seconds),
+          milliseconds(summary.median_cached_seconds, 1),
+          milliseconds(summary.worst_cached_seconds, 1)});
   }
 }
 

@@ -7,10 +7,13 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "bench/random_cases.hpp"
 #include "bench/suite.hpp"
 
 namespace ringlet::bench {
 namespace {
+
+constexpr int mebibytes_without_gpu = 16;
 
 // The same card through `backend`. Cards of one name are taken to be listed in the same order.
 std::optional<std::string> twin_of(const DeviceInfo& device, Backend backend) {
@@ -25,14 +28,20 @@ std::optional<std::string> twin_of(const DeviceInfo& device, Backend backend) {
   return rank < std::ssize(twins) ? std::optional(twins[rank]) : std::nullopt;
 }
 
-std::vector<Case> all_cases(const std::string& suite_path) {
+std::vector<Case> suite_at(const std::string& suite_path) {
   if (!suite_path.empty()) {
     std::ifstream file(suite_path);
     if (!file) throw std::invalid_argument("cannot read the suite " + suite_path);
     return read_suite(file);
   }
   std::istringstream table(built_in_suite);
-  std::vector<Case> cases = read_suite(table);
+  return read_suite(table);
+}
+
+std::vector<Case> all_cases(const Settings& settings) {
+  std::vector<Case> cases = suite_at(settings.suite_path);
+  if (settings.random_count > 0) return random_cases(cases, settings.random_count, settings.seed);
+  if (!settings.suite_path.empty()) return cases;
   for (const Case& test : cases_beyond_suite()) cases.push_back(test);
   return cases;
 }
@@ -81,14 +90,28 @@ std::vector<Device> select_devices(const std::vector<std::string>& names) {
   return devices;
 }
 
+int select_mebibytes(const Settings& settings, const Device& first) {
+  if (settings.mebibytes > 0) return settings.mebibytes;
+  return is_real_gpu(first.info()) ? full_mebibytes : mebibytes_without_gpu;
+}
+
+bool is_wanted(const Settings& settings, std::size_t device, const Case& test) {
+  if (device == 0 || !settings.devices.empty() || test.in_group("vulkan-suite")) return true;
+  return !test.in_group("suite") && !test.in_group("random") && test.clock == Clock::device;
+}
+
 std::vector<Case> select_cases(const Settings& settings, int mebibytes) {
-  std::vector<Case> cases = all_cases(settings.suite_path);
+  std::vector<Case> cases = all_cases(settings);
   filter(cases, settings.classes, "--class",
          [](const Case& test, const std::string& name) { return test.in_group(name); });
   filter(cases, settings.shapes, "--shape",
          [](const Case& test, const std::string& name) { return test.shape_name() == name; });
   for (Case& test : cases) {
-    test.batch = test.batch * mebibytes / full_mebibytes;
+    if (test.clock == Clock::device) {
+      test.batch = test.batch * mebibytes / full_mebibytes;
+    } else if (test.bytes(test.input()) > static_cast<std::size_t>(mebibytes) << 20) {
+      test.batch = 0;
+    }
     test.inverse = settings.inverse;
     test.in_place = settings.in_place;
   }

@@ -31,6 +31,10 @@ Plan Subject::plan(const Case& test) const {
                           : plan_transform(test.transform_spec(), device_);
 }
 
+Plan Subject::kernel_plan(const Case& test) const {
+  return plan_kernel(test.convolution_spec(), device_);
+}
+
 void Subject::load(const Case& test, Yardstick& yardstick) {
   const Recipe recipe = test.recipe();
   const std::size_t bytes = test.bytes(test.input());
@@ -42,7 +46,7 @@ void Subject::load(const Case& test, Yardstick& yardstick) {
 }
 
 void Subject::prepare_kernel(const Case& test) {
-  const Plan plan = plan_kernel(test.convolution_spec(), device_);
+  const Plan plan = kernel_plan(test);
   const std::vector<float> kernel = test.kernel();
   std::vector<std::byte> spectrum(plan.arguments()[1].bytes);
   plan.run({kernel, spectrum});
@@ -68,7 +72,8 @@ double Subject::seconds(const Case& test, const Plan& plan, Yardstick& yardstick
   if (!test.in_place) arguments.push_back(output_);
   job_ = plan.bind(arguments, scratch_);
   load(test, yardstick);
-  return clock_ ? clock_->seconds(*job_) : yardstick.seconds(device_, *job_);
+  return clock_ && test.clock == Clock::device ? clock_->seconds(*job_)
+                                               : yardstick.seconds(test, device_, *job_);
 }
 
 double Subject::check(const Case& test, Yardstick& yardstick) {

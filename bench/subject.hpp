@@ -17,6 +17,8 @@ class Subject {
 
   // Safe on many threads at once.
   [[nodiscard]] Plan plan(const Case& test) const;
+  // Of a convolution: the plan that prepares its kernel.
+  [[nodiscard]] Plan kernel_plan(const Case& test) const;
   // On the yardstick's current input.
   double seconds(const Case& test, const Plan& plan, Yardstick& yardstick);
   // Throws unless the job that was just timed gives the right result. Gives its error, as

@@ -19,18 +19,23 @@ double clock_once(const std::function<void()>& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-double time_on_host(const std::function<void()>& start, const std::function<void()>& wait) {
+double time_on_host(Clock clock, const std::function<void()>& start,
+                    const std::function<void()>& wait) {
   const auto seconds_each = [&](int runs) {
     const double seconds = clock_once([&] {
-      for (int run = 0; run < runs; ++run) start();
-      wait();
+      for (int run = 0; run < runs; ++run) {
+        start();
+        if (clock == Clock::waited) wait();
+      }
+      if (clock != Clock::waited) wait();
     });
     return seconds / runs;
   };
   double estimate = 0;
   for (int run = 0; run < warm_ups; ++run) estimate = seconds_each(1);
   constexpr double sample_seconds = 0.006;
-  const int runs = static_cast<int>(std::clamp(sample_seconds / estimate, 1.0, 16.0));
+  const double most = clock == Clock::device ? 16 : 200;
+  const int runs = static_cast<int>(std::clamp(sample_seconds / estimate, 1.0, most));
   Samples samples{};
   for (double& sample : samples) sample = seconds_each(runs);
   return median(samples);

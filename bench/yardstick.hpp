@@ -34,7 +34,7 @@ class Yardstick {
   virtual double copy_seconds(const Case& test) = 0;
   // Puts the current input at the start of `target`, which belongs to `device`.
   virtual void load(const Case& test, const Device& device, const Buffer& target) = 0;
-  virtual double seconds(const Device& device, const BoundPlan& job);
+  virtual double seconds(const Case& test, const Device& device, const BoundPlan& job);
   // The relative L2 error of the result for the current input.
   virtual double error_of(const Case& test, const Device& device, const Buffer& result) = 0;
 };

@@ -56,6 +56,15 @@ void Card::copy(void* target, const void* source, std::size_t bytes) const {
 }
 
 double Card::time(const std::function<void()>& launch, const std::function<void()>& restore) const {
+  if (clock_ != Clock::device) {
+    if (restore) restore();
+    const double seconds =
+        time_on_host(clock_, launch, [&] { check(cudaStreamSynchronize(stream())); });
+    if (restore) restore();
+    launch();
+    wait();
+    return seconds;
+  }
   // Nothing waits until the end, so the host stays ahead and its delays are not counted.
   for (int run = -warm_ups; run < timed_runs; ++run) {
     if (restore) restore();

@@ -45,13 +45,16 @@ class Card {
   void wait() const;
   void copy(void* target, const void* source, std::size_t bytes) const;
 
-  // The median seconds between events around `launch`. `restore` comes before each, untimed.
+  void use_clock(Clock clock) { clock_ = clock; }
+  // The median seconds of `launch`. `restore` comes before each, untimed. The host's clock would
+  // count that, so there it comes only before the first launch and before a last, untimed one.
   double time(const std::function<void()>& launch, const std::function<void()>& restore = {}) const;
 
  private:
   using Event = std::shared_ptr<CUevent_st>;
 
   int ordinal_;
+  Clock clock_ = Clock::device;
   std::shared_ptr<CUstream_st> stream_;
   std::array<std::array<Event, 2>, timed_runs> events_;
 };

@@ -35,6 +35,7 @@ class CudaYardstick : public Yardstick {
 
   void prepare(const Case& test) override {
     space_.has_expected = false;
+    space_.card.use_clock(test.clock);
     const Rows rows = test.input();
     launch_fill(space_.card.stream(), space_.input.data(), rows.count * rows.pitch, test.recipe());
     space_.card.wait();
@@ -53,8 +54,8 @@ class CudaYardstick : public Yardstick {
     target.upload({staging_.data(), bytes});
   }
 
-  double seconds(const Device& device, const BoundPlan& job) override {
-    if (!is_cuda(device)) return Yardstick::seconds(device, job);
+  double seconds(const Case& test, const Device& device, const BoundPlan& job) override {
+    if (!is_cuda(device)) return Yardstick::seconds(test, device, job);
     return space_.card.time([&] { cuda::enqueue(job, space_.card.stream()); });
   }
 

@@ -35,6 +35,7 @@ std::vector<std::pair<std::string, DeviceProfile>> known_profiles() {
   hopper_vulkan.max_shared_bytes = 48 * 1024;
   hopper_vulkan.max_binding_bytes = (std::int64_t{1} << 32) - 512;
   hopper_vulkan.int64 = false;
+  hopper_vulkan.narrow_stores = false;
   hopper_vulkan.max_cluster = 1;
   hopper_vulkan.code_level = 0;
   return {{"android-baseline", DeviceProfile{}},

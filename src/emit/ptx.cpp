@@ -16,8 +16,25 @@ using ir::Id;
 using ir::Op;
 using ir::Type;
 
-// The first version with `shfl.sync`. A driver takes any version up to its own.
-constexpr std::string_view module_header = ".version 6.0\n.target sm_50\n.address_size 64\n\n";
+// A driver takes any version up to its own, and compiles for the card that it has. So these are
+// the first with clusters, with cache hints, and with `shfl.sync`.
+std::string module_header(int code_level) {
+  const char* target = code_level >= ptx_cluster_level  ? "7.8\n.target sm_90"
+                       : code_level >= ptx_scoped_level ? "7.4\n.target sm_70"
+                                                        : "6.0\n.target sm_50";
+  return concat(".version ", target, "\n.address_size 64\n\n");
+}
+
+std::vector<bool> find_used(const ir::Kernel& kernel) {
+  std::vector<bool> used(kernel.code.size());
+  for (const ir::Instruction& instruction : kernel.code) {
+    if (instruction.peer != ir::no_id) used[instruction.peer] = true;
+    for (const Id operand : instruction.operands) {
+      if (operand != ir::no_id) used[operand] = true;
+    }
+  }
+  return used;
+}
 
 // An operation's instruction for each kind of operand, without the type.
 struct Translation {
@@ -45,6 +62,7 @@ constexpr auto translations = std::to_array<Translation>({
     {Op::remainder, nullptr, "rem"},
     {Op::shift_left, nullptr, "shl", true},
     {Op::shift_right, nullptr, "shr"},
+    {Op::count_ones, nullptr, "popc", true},
     {Op::bit_and, nullptr, "and", true},
     {Op::bit_or, nullptr, "or", true},
     {Op::bit_xor, nullptr, "xor", true},
@@ -77,10 +95,12 @@ std::string opcode(Op op, Type from, Type to) {
 
 class Emitter {
  public:
-  explicit Emitter(const ir::Kernel& kernel)
+  Emitter(const ir::Kernel& kernel, int code_level)
       : kernel_(kernel),
+        code_level_(code_level),
+        used_(find_used(kernel)),
         uniform_(ir::uniform_control(kernel)),
-        memory_(writer_, kernel),
+        memory_(writer_, kernel, code_level),
         names_(kernel.code.size()) {}
 
   std::string run() {
@@ -93,7 +113,7 @@ class Emitter {
       if (current().type == Type::none) {
         emit_effect();
       } else if (current().op == Op::load) {
-        names_[id_] = memory_.load(current(), operand(0));
+        names_[id_] = memory_.load(access());
       } else if (current().op != Op::constant) {
         names_[id_] = {emit_value()};
       }
@@ -115,10 +135,14 @@ class Emitter {
     return source == ir::no_id ? "" : names_[source][0];
   }
 
+  [[nodiscard]] PtxAccess access() const {
+    return {current(), operand(0), current().peer == ir::no_id ? "" : names_[current().peer][0]};
+  }
+
   [[nodiscard]] std::string heading() const {
     std::vector<Type> types(ir::bound_buffers(kernel_), Type::u64);
     for (const ir::Parameter& parameter : kernel_.parameters) types.push_back(parameter.type);
-    std::string text(module_header);
+    std::string text = module_header(code_level_);
     if (ir::shared_bytes(kernel_) > 0) {
       text += concat(".extern .shared .align 16 .b8 ", ptx_shared_symbol, "[];\n\n");
     }
@@ -126,8 +150,11 @@ class Emitter {
     for (std::size_t i = 0; i < types.size(); ++i) {
       text += concat(i == 0 ? "" : ",", "\n  .param ", ptx_type(types[i]), " ", ptx_parameter(i));
     }
-    return text + concat("\n)\n.maxntid ", kernel_.threads, ", 1, 1\n.minnctapersm ",
-                         kernel_.resident_groups, "\n");
+    text += concat("\n)\n.maxntid ", kernel_.threads, ", 1, 1\n.minnctapersm ",
+                   kernel_.resident_groups, "\n");
+    if (kernel_.cluster == 1) return text;
+    ensure(code_level_ >= ptx_cluster_level, "an instruction set that has clusters");
+    return text + concat(".explicitcluster\n.reqnctapercluster ", kernel_.cluster, ", 1, 1\n");
   }
 
   std::string emit_constant() {
@@ -156,6 +183,13 @@ class Emitter {
       case Op::shuffle_xor:
         return writer_.compute(type, "shfl.sync.bfly.b32",
                                {operand(0), std::to_string(instruction.immediate), "31", "-1"});
+      case Op::shuffle:
+        return writer_.compute(type, "shfl.sync.idx.b32", {operand(0), operand(1), "31", "-1"});
+      case Op::ballot:
+        return writer_.compute(type, "vote.sync.ballot.b32", {operand(0), "-1"});
+      case Op::atomic_add:
+      case Op::atomic_or:
+        return memory_.atomic(access(), operand(1), used_[id_]);
       default:
         if (divides_by_constant()) return emit_division_by_constant();
         return writer_.compute(
@@ -203,8 +237,8 @@ class Emitter {
       case Op::write_local:
         return writer_.add("mov" + ptx_type(kernel_.locals[current().target]),
                            locals_[current().target], {operand(0)});
-      case Op::barrier:
-        return writer_.add("bar.sync", "0");  // It orders global memory too.
+      case Op::prefetch:
+        return memory_.prefetch(access());
       case Op::begin_if:
         open({writer_.new_label()});
         return branch("@!" + operand(0) + " ", open_.back().end);
@@ -221,17 +255,40 @@ class Emitter {
         return writer_.place(open_.back().start);
       case Op::break_if:
         return branch("@" + operand(0) + " ", open_.back().end);
-      default:
-        ensure(current().op == Op::end_loop, "every effect to have a PTX form");
+      case Op::end_loop:
         branch("", open_.back().start);
         return close();
+      default:
+        return emit_synchronization();
+    }
+  }
+
+  void emit_synchronization() {
+    const bool scoped = code_level_ >= ptx_scoped_level;
+    switch (current().op) {
+      case Op::barrier:
+        return writer_.add("bar.sync", "0");  // It orders global memory too.
+      case Op::subgroup_barrier:
+        return writer_.add("bar.warp.sync", "-1");
+      case Op::fence:
+        return writer_.add(scoped ? "fence.acq_rel.gpu" : "membar.gl", "");
+      case Op::pause:
+        if (scoped) writer_.add("nanosleep.u32", "20");
+        return;
+      case Op::cluster_arrive:
+        return writer_.add(current().immediate == 1 ? "barrier.cluster.arrive.relaxed.aligned"
+                                                    : "barrier.cluster.arrive.aligned",
+                           "");
+      default:
+        ensure(current().op == Op::cluster_wait, "every effect to have a PTX form");
+        return writer_.add("barrier.cluster.wait.aligned", "");
     }
   }
 
   void emit_store() {
     std::vector<std::string> lanes(kernel_.buffers[current().target].lanes);
     for (int lane = 0; lane < std::ssize(lanes); ++lane) lanes[lane] = operand(1 + lane);
-    memory_.store(current(), operand(0), std::move(lanes));
+    memory_.store(access(), std::move(lanes));
   }
 
   void branch(const std::string& guard, const std::string& label) {
@@ -250,6 +307,8 @@ class Emitter {
   }
 
   const ir::Kernel& kernel_;
+  int code_level_;
+  std::vector<bool> used_;
   std::vector<bool> uniform_;
   PtxWriter writer_;
   PtxMemory memory_;
@@ -261,6 +320,8 @@ class Emitter {
 
 }  // namespace
 
-std::string to_ptx(const ir::Kernel& kernel) { return Emitter(kernel).run(); }
+std::string to_ptx(const ir::Kernel& kernel, int code_level) {
+  return Emitter(kernel, code_level).run();
+}
 
 }  // namespace ringlet::emit

@@ -6,9 +6,9 @@
 
 namespace ringlet::emit {
 
-// A module for sm_50 and later with one entry, named as the kernel. Its parameters are a pointer to
-// element 0 of each bound buffer, then the kernel's own. Shared memory is dynamic: launch it with
-// `ir::shared_bytes(kernel)`.
-std::string to_ptx(const ir::Kernel& kernel);
+// A module with one entry, named as the kernel. Its parameters are a pointer to element 0 of each
+// bound buffer, then the kernel's own. Shared memory is dynamic: launch it with
+// `ir::shared_bytes(kernel)`. `code_level` is DeviceProfile's; the oldest is sm_50.
+std::string to_ptx(const ir::Kernel& kernel, int code_level = 90);
 
 }  // namespace ringlet::emit

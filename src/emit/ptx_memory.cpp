@@ -12,12 +12,13 @@ using ir::Type;
 
 bool is_narrow(const ir::Buffer& buffer) { return bytes_of(buffer.scalar) < 4; }
 
-// Such as ".global.nc.v2.f32".
-std::string access_suffix(const ir::Buffer& buffer) {
-  std::string suffix = buffer.space == Space::shared      ? ".shared"
-                       : buffer.space == Space::read_only ? ".global.nc"
-                                                          : ".global";
-  if (buffer.lanes > 1) suffix += ".v" + std::to_string(buffer.lanes);
+std::string space_suffix(const ir::Buffer& buffer, const PtxAccess& access) {
+  if (buffer.space != Space::shared) return ".global";
+  return access.peer.empty() ? ".shared" : ".shared::cluster";
+}
+
+std::string element_suffix(const ir::Buffer& buffer) {
+  const std::string suffix = buffer.lanes > 1 ? ".v" + std::to_string(buffer.lanes) : "";
   if (!is_narrow(buffer)) return suffix + ptx_type(buffer.value_type());
   return suffix + (buffer.scalar == Scalar::u8 ? ".u8" : ".u16");
 }
@@ -33,8 +34,8 @@ std::string as_vector(const std::vector<std::string>& lanes) {
 
 std::string ptx_parameter(std::size_t index) { return "$parameter" + std::to_string(index); }
 
-PtxMemory::PtxMemory(PtxWriter& writer, const ir::Kernel& kernel)
-    : writer_(writer), kernel_(kernel) {
+PtxMemory::PtxMemory(PtxWriter& writer, const ir::Kernel& kernel, int code_level)
+    : writer_(writer), kernel_(kernel), scoped_(code_level >= ptx_scoped_level) {
   const std::string shared =
       ir::shared_bytes(kernel) > 0 ? writer.compute(Type::u32, "mov.u32", {ptx_shared_symbol}) : "";
   std::size_t bound = 0;
@@ -49,15 +50,33 @@ PtxMemory::PtxMemory(PtxWriter& writer, const ir::Kernel& kernel)
   }
 }
 
-std::string PtxMemory::indexed_base(const ir::Instruction& access, const std::string& index) {
-  const std::pair key{access.target, access.operands[0]};
+// Such as ".global.nc.v2.f32".
+std::string PtxMemory::suffix(const PtxAccess& access) const {
+  const ir::Buffer& buffer = kernel_.buffers[access.instruction.target];
+  std::string text = space_suffix(buffer, access);
+  if (buffer.use == ir::Use::atomic) {
+    text.insert(0, scoped_ ? ".relaxed.gpu" : ".volatile");
+  } else if (buffer.use == ir::Use::coherent) {
+    // A compute unit's own cache may hold stale lines, but stores go through it.
+    if (access.instruction.op == ir::Op::load) text += ".cg";
+  } else {
+    if (buffer.space == Space::read_only) text += ".nc";
+    if (buffer.use == ir::Use::streamed && scoped_) text += ".L1::no_allocate";
+  }
+  return text + element_suffix(buffer);
+}
+
+std::string PtxMemory::indexed_base(const PtxAccess& access) {
+  const auto& [instruction, index, peer] = access;
+  const std::tuple key{instruction.target, instruction.operands[0], instruction.peer};
   for (const Addresses& scope : scopes_) {
     if (const auto known = scope.find(key); known != scope.end()) return known->second;
   }
-  const ir::Buffer& buffer = kernel_.buffers[access.target];
+  const ir::Buffer& buffer = kernel_.buffers[instruction.target];
   const std::string bytes = std::to_string(buffer.element_bytes());
-  const std::string& base = bases_[access.target];
-  const bool wide = kernel_.code[access.operands[0]].type == Type::u64;
+  std::string base = bases_[instruction.target];
+  if (!peer.empty()) base = writer_.compute(Type::u32, "mapa.shared::cluster.u32", {base, peer});
+  const bool wide = kernel_.code[instruction.operands[0]].type == Type::u64;
   std::string& result = scopes_.back()[key];
   if (buffer.space == Space::shared) {
     const std::string low = wide ? writer_.compute(Type::u32, "cvt.u32.u64", {index}) : index;
@@ -71,12 +90,13 @@ std::string PtxMemory::indexed_base(const ir::Instruction& access, const std::st
   return result;
 }
 
-std::string PtxMemory::address(const ir::Instruction& access, const std::string& index) {
-  const ir::Buffer& buffer = kernel_.buffers[access.target];
-  std::string base = indexed_base(access, index);
-  std::int64_t offset = access.immediate * buffer.element_bytes();
+std::string PtxMemory::address(const PtxAccess& access) {
+  const std::uint32_t target = access.instruction.target;
+  const ir::Buffer& buffer = kernel_.buffers[target];
+  std::string base = indexed_base(access);
+  std::int64_t offset = access.instruction.immediate * buffer.element_bytes();
   if (buffer.space == Space::shared) {
-    offset = static_cast<std::int32_t>(offset + ir::shared_bytes_before(kernel_, access.target));
+    offset = static_cast<std::int32_t>(offset + ir::shared_bytes_before(kernel_, target));
   } else if (!std::in_range<std::int32_t>(offset)) {
     base = writer_.compute(Type::u64, "add.s64", {base, std::to_string(std::exchange(offset, 0))});
   }
@@ -109,29 +129,41 @@ std::string PtxMemory::narrow(const std::string& value, Scalar scalar) {
   return result;
 }
 
-std::vector<std::string> PtxMemory::load(const ir::Instruction& access, const std::string& index) {
-  const ir::Buffer& buffer = kernel_.buffers[access.target];
+std::vector<std::string> PtxMemory::load(const PtxAccess& access) {
+  const ir::Buffer& buffer = kernel_.buffers[access.instruction.target];
   std::vector<std::string> lanes(buffer.lanes);
   for (std::string& lane : lanes) {
-    lane = is_narrow(buffer) ? writer_.new_short_register() : writer_.new_register(access.type);
+    lane = is_narrow(buffer) ? writer_.new_short_register()
+                             : writer_.new_register(buffer.value_type());
   }
-  writer_.add("ld" + access_suffix(buffer), as_vector(lanes), {address(access, index)});
+  writer_.add("ld" + suffix(access), as_vector(lanes), {address(access)});
   if (is_narrow(buffer)) {
     for (std::string& lane : lanes) lane = widen(lane, buffer.scalar);
   }
   return lanes;
 }
 
-void PtxMemory::store(const ir::Instruction& access, const std::string& index,
-                      std::vector<std::string> lanes) {
-  const ir::Buffer& buffer = kernel_.buffers[access.target];
+void PtxMemory::store(const PtxAccess& access, std::vector<std::string> lanes) {
+  const ir::Buffer& buffer = kernel_.buffers[access.instruction.target];
   const Type type = buffer.value_type();
   for (std::string& lane : lanes) {
     // A store takes only registers.
     if (lane[0] != '%') lane = writer_.compute(type, "mov" + ptx_type(type), {lane});
-    if (is_narrow(buffer)) lane = narrow(lane, buffer.scalar);
+    if (is_narrow(buffer) && type == Type::f32) lane = narrow(lane, buffer.scalar);
   }
-  writer_.add("st" + access_suffix(buffer), address(access, index), {as_vector(lanes)});
+  writer_.add("st" + suffix(access), address(access), {as_vector(lanes)});
+}
+
+std::string PtxMemory::atomic(const PtxAccess& access, const std::string& operand, bool used) {
+  const std::string tail = space_suffix(kernel_.buffers[access.instruction.target], access) +
+                           (access.instruction.op == ir::Op::atomic_add ? ".add.u32" : ".or.b32");
+  if (used) return writer_.compute(Type::u32, "atom" + tail, {address(access), operand});
+  writer_.add("red" + tail, address(access), {operand});
+  return "";
+}
+
+void PtxMemory::prefetch(const PtxAccess& access) {
+  writer_.add("prefetch.global.L2", address(access));
 }
 
 }  // namespace ringlet::emit

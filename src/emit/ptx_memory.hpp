@@ -4,7 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "emit/ptx_writer.hpp"
@@ -14,6 +14,16 @@ namespace ringlet::emit {
 // The array of dynamic shared memory, which the module must declare.
 inline constexpr std::string_view ptx_shared_symbol = "$shared";
 
+// The first code levels with scoped memory operations and cache hints, and with clusters.
+inline constexpr int ptx_scoped_level = 70;
+inline constexpr int ptx_cluster_level = 90;
+
+struct PtxAccess {
+  const ir::Instruction& instruction;
+  std::string index;
+  std::string peer;  // Empty if there is none.
+};
+
 // The name of the entry's parameter with this number.
 std::string ptx_parameter(std::size_t index);
 
@@ -21,27 +31,31 @@ std::string ptx_parameter(std::size_t index);
 class PtxMemory {
  public:
   // Starts the body by finding each buffer's address.
-  PtxMemory(PtxWriter& writer, const ir::Kernel& kernel);
+  PtxMemory(PtxWriter& writer, const ir::Kernel& kernel, int code_level);
 
   // Gives a register for each lane.
-  std::vector<std::string> load(const ir::Instruction& access, const std::string& index);
-  void store(const ir::Instruction& access, const std::string& index,
-             std::vector<std::string> lanes);
+  std::vector<std::string> load(const PtxAccess& access);
+  void store(const PtxAccess& access, std::vector<std::string> lanes);
+  // Gives no register unless the result is `used`.
+  std::string atomic(const PtxAccess& access, const std::string& operand, bool used);
+  void prefetch(const PtxAccess& access);
 
   // An address that was computed within a branch or a loop is not there after it.
   void open_scope() { scopes_.emplace_back(); }
   void close_scope() { scopes_.pop_back(); }
 
  private:
-  using Addresses = std::map<std::pair<std::uint32_t, ir::Id>, std::string>;
+  using Addresses = std::map<std::tuple<std::uint32_t, ir::Id, ir::Id>, std::string>;
 
-  std::string address(const ir::Instruction& access, const std::string& index);
-  std::string indexed_base(const ir::Instruction& access, const std::string& index);
+  [[nodiscard]] std::string suffix(const PtxAccess& access) const;
+  std::string address(const PtxAccess& access);
+  std::string indexed_base(const PtxAccess& access);
   std::string widen(const std::string& bits, Scalar scalar);
   std::string narrow(const std::string& value, Scalar scalar);
 
   PtxWriter& writer_;
   const ir::Kernel& kernel_;
+  bool scoped_;
   std::vector<std::string> bases_;
   std::vector<Addresses> scopes_{1};
 };

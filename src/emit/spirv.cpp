@@ -32,6 +32,7 @@ constexpr auto translations = std::to_array<Translation>({
     {Op::remainder, spv::OpNop, spv::OpUMod},
     {Op::shift_left, spv::OpNop, spv::OpShiftLeftLogical},
     {Op::shift_right, spv::OpNop, spv::OpShiftRightLogical},
+    {Op::count_ones, spv::OpNop, spv::OpBitCount},
     {Op::bit_and, spv::OpNop, spv::OpBitwiseAnd, spv::OpLogicalAnd},
     {Op::bit_or, spv::OpNop, spv::OpBitwiseOr, spv::OpLogicalOr},
     {Op::bit_xor, spv::OpNop, spv::OpBitwiseXor, spv::OpLogicalNotEqual},
@@ -117,6 +118,13 @@ class Emitter {
   }
   spv::Id word(std::uint64_t number) { return module_.constant(Type::u32, number); }
 
+  // The scope of an operation that needs `capability`.
+  spv::Id subgroup(spv::Capability capability) {
+    module_.require(spv::CapabilityGroupNonUniform);
+    module_.require(capability);
+    return word(spv::ScopeSubgroup);
+  }
+
   void write_preamble(spv::Id main) {
     module_.add(Section::preamble, spv::OpExtInstImport, with_text({library_}, "GLSL.std.450"));
     module_.add(Section::preamble, spv::OpMemoryModel,
@@ -155,10 +163,22 @@ class Emitter {
       case Op::read_local:
         return value(spv::OpLoad, type, {locals_[instruction.target]});
       case Op::shuffle_xor:
-        module_.require(spv::CapabilityGroupNonUniform);
-        module_.require(spv::CapabilityGroupNonUniformShuffle);
         return value(spv::OpGroupNonUniformShuffleXor, type,
-                     {word(spv::ScopeSubgroup), operands[0], word(instruction.immediate)});
+                     {subgroup(spv::CapabilityGroupNonUniformShuffle), operands[0],
+                      word(instruction.immediate)});
+      case Op::shuffle:
+        return value(spv::OpGroupNonUniformShuffle, type,
+                     {subgroup(spv::CapabilityGroupNonUniformShuffle), operands[0], operands[1]});
+      case Op::ballot: {
+        const spv::Id words =
+            module_.add_value(Section::body, spv::OpGroupNonUniformBallot, module_.type(type, 4),
+                              {subgroup(spv::CapabilityGroupNonUniformBallot), operands[0]});
+        return value(spv::OpCompositeExtract, type, {words, 0});
+      }
+      case Op::atomic_add:
+        return variables_.atomic(spv::OpAtomicIAdd, instruction.target, operands[0], operands[1]);
+      case Op::atomic_or:
+        return variables_.atomic(spv::OpAtomicOr, instruction.target, operands[0], operands[1]);
       default:
         return emit_arithmetic(instruction, operands);
     }
@@ -188,7 +208,15 @@ class Emitter {
       case Op::write_local:
         return add(spv::OpStore, {locals_[instruction.target], operands[0]});
       case Op::barrier:
-        return emit_barrier(instruction.immediate == 1);
+        return emit_barrier(word(spv::ScopeWorkgroup), instruction.immediate == 1);
+      case Op::subgroup_barrier:
+        return emit_barrier(subgroup(spv::CapabilityGroupNonUniform), false);
+      case Op::fence:
+        return add(spv::OpMemoryBarrier,
+                   {word(spv::ScopeDevice), word(spv::MemorySemanticsAcquireReleaseMask |
+                                                 spv::MemorySemanticsUniformMemoryMask)});
+      case Op::pause:
+        return;
       case Op::begin_if:
         return begin_if(operands[0]);
       case Op::begin_else:
@@ -209,12 +237,11 @@ class Emitter {
     }
   }
 
-  void emit_barrier(bool order_buffers) {
+  void emit_barrier(spv::Id scope, bool order_buffers) {
     std::uint32_t semantics =
         spv::MemorySemanticsAcquireReleaseMask | spv::MemorySemanticsWorkgroupMemoryMask;
     if (order_buffers) semantics |= spv::MemorySemanticsUniformMemoryMask;
-    add(spv::OpControlBarrier,
-        {word(spv::ScopeWorkgroup), word(spv::ScopeWorkgroup), word(semantics)});
+    add(spv::OpControlBarrier, {scope, scope, word(semantics)});
   }
 
   // Ends the current block with a jump to `target`, and starts the block `label`.
@@ -264,6 +291,7 @@ class Emitter {
 }  // namespace
 
 std::vector<std::uint32_t> to_spirv(const ir::Kernel& kernel) {
+  ensure(kernel.cluster == 1, "no clusters in SPIR-V");
   const ir::Kernel lowered = lower_to_words(kernel);
   return Emitter(lowered).run();
 }

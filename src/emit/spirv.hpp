@@ -9,7 +9,7 @@
 namespace ringlet::emit {
 
 // A Vulkan 1.1 compute module with the entry point "main". Bound buffer n is storage buffer n of
-// set 0. It needs no optional feature, but for shaderFloat64, shaderInt64 and subgroup shuffles
+// set 0. It needs no optional feature, but for shaderFloat64, shaderInt64 and subgroup operations
 // where the kernel itself uses them. Narrow scalars are reached through 32-bit words, so their
 // bindings must span whole words.
 //

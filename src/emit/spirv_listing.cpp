@@ -41,7 +41,8 @@ constexpr std::array forms{
     IDS(LogicalNotEqual), IDS(LogicalNot), IDS(FOrdEqual), IDS(FUnordNotEqual), IDS(FOrdLessThan),
     IDS(FOrdLessThanEqual), IDS(IEqual), IDS(INotEqual), IDS(ULessThan), IDS(ULessThanEqual),
     IDS(Select), IDS(Bitcast), IDS(FConvert), IDS(UConvert), IDS(ConvertFToU), IDS(ConvertUToF),
-    IDS(GroupNonUniformShuffleXor),
+    IDS(GroupNonUniformShuffleXor), IDS(GroupNonUniformShuffle), IDS(GroupNonUniformBallot),
+    IDS(BitCount), IDS(AtomicStore), IDS(AtomicIAdd), IDS(MemoryBarrier),
 };
 #undef IDS
 #undef ANY

@@ -64,7 +64,9 @@ spv::Id SpirvVariables::declare_buffer(std::uint32_t buffer) {
   if (source.space == Space::read_only) {
     module_.add(Section::decorations, spv::OpMemberDecorate,
                 {block, 0, spv::DecorationNonWritable});
-  } else if (orders_buffers_) {
+  }
+  const bool crosses_groups = source.use == ir::Use::coherent || source.use == ir::Use::atomic;
+  if (crosses_groups || (orders_buffers_ && source.space == Space::writable)) {
     // Without it, a barrier need not make one thread's writes visible to another.
     module_.add(Section::decorations, spv::OpMemberDecorate, {block, 0, spv::DecorationCoherent});
   }
@@ -72,7 +74,8 @@ spv::Id SpirvVariables::declare_buffer(std::uint32_t buffer) {
       std::count_if(kernel_.buffers.begin(), kernel_.buffers.begin() + buffer,
                     [](const ir::Buffer& earlier) { return earlier.space != Space::shared; }));
   const spv::Id variable = module_.variable(spv::StorageClassStorageBuffer, block, source.name);
-  module_.add(Section::decorations, spv::OpDecorate, {variable, spv::DecorationRestrict});
+  module_.add(Section::decorations, spv::OpDecorate,
+              {variable, crosses_groups ? spv::DecorationAliased : spv::DecorationRestrict});
   module_.add(Section::decorations, spv::OpDecorate, {variable, spv::DecorationDescriptorSet, 0});
   module_.add(Section::decorations, spv::OpDecorate, {variable, spv::DecorationBinding, binding});
   return variable;
@@ -123,37 +126,60 @@ spv::Id SpirvVariables::point_at(std::uint32_t buffer, spv::Id index) {
       shared ? Words{buffers_[buffer], index} : Words{buffers_[buffer], word(0), index});
 }
 
-SpirvVariables::HalfWord SpirvVariables::point_at_half(std::uint32_t buffer, spv::Id index) {
-  return {point_at(buffer, word(spv::OpShiftRightLogical, {index, word(1)})),
-          word(spv::OpShiftLeftLogical, {word(spv::OpBitwiseAnd, {index, word(1)}), word(4)})};
+Words SpirvVariables::point_atomically_at(std::uint32_t buffer, spv::Id index) {
+  const bool shared = kernel_.buffers[buffer].space == Space::shared;
+  return {point_at(buffer, index), word(shared ? spv::ScopeWorkgroup : spv::ScopeDevice),
+          word(spv::MemorySemanticsMaskNone)};
+}
+
+SpirvVariables::Field SpirvVariables::field_at(std::uint32_t buffer, spv::Id index) {
+  const bool bytes = kernel_.buffers[buffer].scalar == Scalar::u8;
+  const spv::Id place = word(spv::OpBitwiseAnd, {index, word(bytes ? 3 : 1)});
+  return {word(spv::OpShiftRightLogical, {index, word(bytes ? 2 : 1)}),
+          word(spv::OpShiftLeftLogical, {place, word(bytes ? 3 : 4)}), word(bytes ? 0xff : 0xffff)};
+}
+
+spv::Id SpirvVariables::atomic(spv::Op op, std::uint32_t buffer, spv::Id index, spv::Id operand) {
+  Words operands = point_atomically_at(buffer, index);
+  operands.push_back(operand);
+  return word(op, std::move(operands));
 }
 
 spv::Id SpirvVariables::load(std::uint32_t buffer, spv::Id index) {
-  if (kernel_.buffers[buffer].scalar != Scalar::u16) {
-    const spv::Id pointer = point_at(buffer, index);
-    return module_.add_value(Section::body, spv::OpLoad, element_type(buffer), {pointer});
+  const ir::Buffer& source = kernel_.buffers[buffer];
+  if (source.element_bytes() < 4) {
+    const Field field = field_at(buffer, index);
+    const spv::Id all = word(spv::OpAtomicLoad, point_atomically_at(buffer, field.word));
+    return word(spv::OpBitwiseAnd,
+                {word(spv::OpShiftRightLogical, {all, field.shift}), field.ones});
   }
-  const HalfWord half = point_at_half(buffer, index);
-  const spv::Id both = word(spv::OpAtomicLoad, {half.pointer, word(spv::ScopeDevice),
-                                                word(spv::MemorySemanticsMaskNone)});
-  return word(spv::OpBitwiseAnd,
-              {word(spv::OpShiftRightLogical, {both, half.shift}), word(0xffff)});
+  if (source.use == ir::Use::atomic) {
+    return word(spv::OpAtomicLoad, point_atomically_at(buffer, index));
+  }
+  const spv::Id pointer = point_at(buffer, index);
+  return module_.add_value(Section::body, spv::OpLoad, element_type(buffer), {pointer});
 }
 
 void SpirvVariables::store(std::uint32_t buffer, spv::Id index, const Words& lanes) {
-  if (kernel_.buffers[buffer].scalar != Scalar::u16) {
+  const ir::Buffer& target = kernel_.buffers[buffer];
+  if (target.element_bytes() < 4) {
+    const Field field = field_at(buffer, index);
+    const auto placed = [&](spv::Id bits) {
+      return word(spv::OpShiftLeftLogical, {bits, field.shift});
+    };
+    atomic(spv::OpAtomicAnd, buffer, field.word, word(spv::OpNot, {placed(field.ones)}));
+    atomic(spv::OpAtomicOr, buffer, field.word, placed(lanes[0]));
+  } else if (target.use == ir::Use::atomic) {
+    Words operands = point_atomically_at(buffer, index);
+    operands.push_back(lanes[0]);
+    module_.add(Section::body, spv::OpAtomicStore, operands);
+  } else {
     const spv::Id element = lanes.size() == 1
                                 ? lanes[0]
                                 : module_.add_value(Section::body, spv::OpCompositeConstruct,
                                                     element_type(buffer), lanes);
-    return module_.add(Section::body, spv::OpStore, {point_at(buffer, index), element});
+    module_.add(Section::body, spv::OpStore, {point_at(buffer, index), element});
   }
-  const HalfWord half = point_at_half(buffer, index);
-  const auto update = [&](spv::Op op, spv::Id bits) {
-    word(op, {half.pointer, word(spv::ScopeDevice), word(spv::MemorySemanticsMaskNone), bits});
-  };
-  update(spv::OpAtomicAnd, word(spv::OpShiftRightLogical, {word(0xffff0000), half.shift}));
-  update(spv::OpAtomicOr, word(spv::OpShiftLeftLogical, {lanes[0], half.shift}));
 }
 
 }  // namespace ringlet::emit

@@ -18,15 +18,17 @@ class SpirvVariables {
   spv::Id read_x_of(spv::BuiltIn built_in);
   spv::Id load(std::uint32_t buffer, spv::Id index);
   void store(std::uint32_t buffer, spv::Id index, const Words& lanes);
+  spv::Id atomic(spv::Op op, std::uint32_t buffer, spv::Id index, spv::Id operand);
 
   // The built-in variables that have been read.
   [[nodiscard]] Words inputs() const;
 
  private:
-  // Where one u16 lies.
-  struct HalfWord {
-    spv::Id pointer;
+  // Where one u8 or u16 lies.
+  struct Field {
+    spv::Id word;
     spv::Id shift;
+    spv::Id ones;
   };
 
   void declare_parameters();
@@ -34,7 +36,9 @@ class SpirvVariables {
   spv::Id block_of(const Words& members, const Words& offsets);
   spv::Id element_type(std::uint32_t buffer);
   spv::Id point_at(std::uint32_t buffer, spv::Id index);
-  HalfWord point_at_half(std::uint32_t buffer, spv::Id index);
+  // The operands that every atomic instruction starts with.
+  Words point_atomically_at(std::uint32_t buffer, spv::Id index);
+  Field field_at(std::uint32_t buffer, spv::Id index);
   spv::Id read_member(spv::StorageClass storage, spv::Id variable, std::uint32_t member,
                       ir::Type type);
   spv::Id word(std::uint32_t value) { return module_.constant(ir::Type::u32, value); }

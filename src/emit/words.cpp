@@ -60,6 +60,7 @@ Value widen(Value bits, Scalar scalar) {
 }
 
 Value narrow(Value value, Scalar scalar) {
+  if (value.type() == Type::u32) return value & ((1 << (8 * bytes_of(scalar))) - 1);
   const Value bits = bitcast(value, Type::u32);
   if (scalar == Scalar::f16) return narrow_to_half(bits);
   const Value rounded = shift_right_rounding(bits, bits.like(16));
@@ -69,13 +70,13 @@ Value narrow(Value value, Scalar scalar) {
 bool is_narrow(const ir::Buffer& buffer) { return bytes_of(buffer.scalar) < 4; }
 
 bool needs_atomics(const ir::Buffer& buffer) {
-  return buffer.space == Space::writable && buffer.value_type() == Type::f32 &&
-         buffer.element_bytes() == 2;
+  return buffer.space == Space::writable && buffer.element_bytes() < 4;
 }
 
 ir::Buffer as_words(ir::Buffer buffer) {
   if (needs_atomics(buffer)) {
-    buffer.scalar = Scalar::u16;
+    buffer.scalar = buffer.element_bytes() == 1 ? Scalar::u8 : Scalar::u16;
+    buffer.lanes = 1;
   } else if (is_narrow(buffer)) {
     buffer.lanes = (buffer.element_bytes() + 3) / 4;
     buffer.scalar = Scalar::u32;
@@ -104,12 +105,18 @@ class Lowering {
 
   ir::Kernel run() {
     replay_block();
+    builder_.set_cluster(kernel_.cluster);
     return builder_.finish(kernel_.resident_groups);
   }
 
  private:
   [[nodiscard]] Value operand(const ir::Instruction& instruction, int i) const {
     return values_[instruction.operands[i]].front();
+  }
+
+  [[nodiscard]] std::optional<Value> peer_of(const ir::Instruction& access) const {
+    if (access.peer == ir::no_id) return std::nullopt;
+    return values_[access.peer].front();
   }
 
   // Up to and including the instruction that ends the current block.
@@ -170,8 +177,10 @@ class Lowering {
         return builder_.loop([this] { replay_block(); });
       case Op::break_if:
         return builder_.break_if(operand(instruction, 0));
+      case Op::prefetch:
+        return;
       default:
-        return builder_.barrier(instruction.immediate == 1);
+        builder_.copy(instruction);
     }
   }
 
@@ -197,6 +206,14 @@ class Lowering {
         return builder_.read(locals_[instruction.target].value());
       case Op::shuffle_xor:
         return builder_.shuffle_xor(in(0), static_cast<int>(instruction.immediate));
+      case Op::shuffle:
+        return builder_.shuffle(in(0), in(1));
+      case Op::ballot:
+        return builder_.ballot(in(0));
+      case Op::atomic_add:
+      case Op::atomic_or:
+        return builder_.atomic(instruction.op, {instruction.target}, index_of(instruction), 0,
+                               in(1), peer_of(instruction));
       default:
         break;
     }
@@ -216,7 +233,8 @@ class Lowering {
     const ir::Buffer& buffer = kernel_.buffers[instruction.target];
     const Value index = index_of(instruction);
     const int per_word = needs_atomics(buffer) ? 1 : std::max(4 / buffer.element_bytes(), 1);
-    std::vector<Value> words = builder_.load({instruction.target}, index / per_word);
+    std::vector<Value> words =
+        builder_.load({instruction.target}, index / per_word, 0, peer_of(instruction));
     if (!is_narrow(buffer)) return words;
 
     words[0] = shift_right(words[0], index % per_word * (8 * buffer.element_bytes()));
@@ -233,15 +251,16 @@ class Lowering {
     std::vector<Value> words;
     for (int lane = 0; lane < buffer.lanes; ++lane) {
       const Value value = operand(instruction, 1 + lane);
+      const int bit = lane * 8 * bytes_of(buffer.scalar) % 32;
       if (!is_narrow(buffer)) {
         words.push_back(value);
-      } else if (lane % 2 == 0) {
+      } else if (bit == 0) {
         words.push_back(narrow(value, buffer.scalar));
       } else {
-        words.back() = words.back() | (narrow(value, buffer.scalar) << 16);
+        words.back() = words.back() | (narrow(value, buffer.scalar) << bit);
       }
     }
-    builder_.store({instruction.target}, index_of(instruction), 0, words);
+    builder_.store({instruction.target}, index_of(instruction), 0, words, peer_of(instruction));
   }
 
   const ir::Kernel& kernel_;

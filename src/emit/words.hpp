@@ -12,8 +12,9 @@ namespace ringlet::emit {
 // - narrow scalars are packed into u32 words, and converted by integer arithmetic, since devices'
 //   own conversions may round as they like and drop denormals.
 //
-// Only a writable buffer of lone 16-bit floats stays narrow, as u16, because two threads may write
-// the halves of one word: the emitter must reach those with atomics.
+// Only a writable buffer whose elements are less than a word stays narrow, as u8 or u16, because
+// several threads may write parts of one word: the emitter must reach those with atomics.
+// Prefetches are dropped.
 ir::Kernel lower_to_words(const ir::Kernel& kernel);
 
 }  // namespace ringlet::emit

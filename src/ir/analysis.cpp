@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/numbers.hpp"
+#include "ir/operations.hpp"
 
 namespace ringlet::ir {
 namespace {
@@ -43,7 +44,10 @@ class Uniformity {
     for (const Id operand : instruction.operands) {
       if (operand != no_id && varies_[operand]) varies_[id] = true;
     }
-    if (op == Op::thread_index) varies_[id] = true;
+    if (instruction.peer != no_id && varies_[instruction.peer]) varies_[id] = true;
+    if (op == Op::thread_index || is_atomic(op)) varies_[id] = true;
+    if (op == Op::load && kernel_.buffers[instruction.target].use == Use::atomic)
+      varies_[id] = true;
     if (op == Op::read_local) varies_[id] = local_varies_[instruction.target];
     if (op == Op::begin_if || op == Op::begin_loop) open_.push_back(id);
     if (op == Op::break_if && varies_[id]) mark(varies_[open_.back()]);

@@ -23,7 +23,7 @@ std::size_t bound_buffers(const Kernel& kernel);
 
 // For each instruction: whether all threads of a workgroup run it alike. The instructions that
 // open, break and close an `if` or a loop count as inside it. A load at a uniform index is uniform,
-// since a kernel has no races.
+// since a kernel has no races, unless its buffer is atomic.
 std::vector<bool> uniform_control(const Kernel& kernel);
 
 // A listing for people to read.

@@ -145,6 +145,7 @@ Folded fold_unary(Op op, Type type, Value a) {
   if (!number) return op == Op::negate ? negated(a) : std::nullopt;
   if (op == Op::negate) return a.like(-*number);
   if (op == Op::bit_not) return a.builder().integer(type, ~definition(a).immediate);
+  if (op == Op::count_ones) return a.like(std::popcount(static_cast<std::uint32_t>(*number)));
   if (op == Op::convert && a.type() != Type::u64) return a.builder().constant(type, *number);
   return std::nullopt;
 }

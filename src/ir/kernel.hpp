@@ -75,8 +75,8 @@ enum class Op : std::uint8_t {
   load,   // Has the buffer's value type. With several lanes, only `lane` may use it.
   lane,   // Lane `immediate` of a load.
   store,  // The operands after the index are the lanes.
-  // On atomic buffers. Each joins operand 1 to the element, and gives what it held before.
-  atomic_add,
+  // On one lane of u32. Each joins operand 1 to the element, and gives what it held before.
+  atomic_add,  // They never race with each other. With loads and stores, see `Use::atomic`.
   atomic_or,
   // A hint to bring the element of a bound buffer, which must exist, into the device's cache.
   prefetch,
@@ -113,7 +113,7 @@ enum class Op : std::uint8_t {
 
   // Together a barrier for the whole cluster, which orders shared memory and buffers. Every thread
   // does the two in turn, in control flow that is uniform over the cluster.
-  cluster_arrive,
+  cluster_arrive,  // If `immediate` is 1 it orders nothing, and shows only that all have started.
   cluster_wait,
 };
 
@@ -152,7 +152,7 @@ enum class Use : std::uint8_t {
 struct Buffer {
   std::string name;
   Space space = Space::read_only;
-  Scalar scalar = Scalar::f32;  // Storing u8 or u16 needs `narrow_stores`, and takes the low bits.
+  Scalar scalar = Scalar::f32;  // Storing u8 or u16 takes the low bits.
   int lanes = 1;                // 1, 2 or 4, and 16 bytes at most.
   std::int64_t length = 0;      // Shared buffers only.
   Use use = Use::plain;

@@ -38,8 +38,11 @@ std::vector<std::string> arguments_of(const Kernel& kernel, const Instruction& i
   }
   const Op op = instruction.op;
   const std::string immediate = std::to_string(instruction.immediate);
-  if ((op == Op::load || op == Op::store) && !arguments.empty()) {
-    arguments[0] = name_at(kernel.buffers, instruction.target) + "[" + arguments[0] +
+  const bool accesses = op == Op::load || op == Op::store || op == Op::prefetch || is_atomic(op);
+  if (accesses && !arguments.empty()) {
+    const std::string peer =
+        instruction.peer == no_id ? "" : "@" + print_operand(kernel, instruction.peer);
+    arguments[0] = name_at(kernel.buffers, instruction.target) + peer + "[" + arguments[0] +
                    (instruction.immediate == 0 ? "" : " + " + immediate) + "]";
   }
   if (op == Op::read_local || op == Op::write_local) {
@@ -49,15 +52,19 @@ std::vector<std::string> arguments_of(const Kernel& kernel, const Instruction& i
   if (op == Op::parameter) arguments.push_back(name_at(kernel.parameters, instruction.target));
   if (op == Op::lane || op == Op::shuffle_xor) arguments.push_back(immediate);
   if (op == Op::barrier && instruction.immediate == 1) arguments.emplace_back("order_buffers");
+  if (op == Op::cluster_arrive && instruction.immediate == 1) arguments.emplace_back("unordered");
   return arguments;
 }
 
 std::string print_declarations(const Kernel& kernel) {
   static constexpr std::array spaces{"read_only", "writable", "shared"};
-  std::string text = concat("kernel ", kernel.name, ": ", kernel.threads, " threads, ",
-                            kernel.resident_groups, " resident\n");
+  static constexpr std::array uses{" ", " streamed ", " coherent ", " atomic "};
+  std::string text =
+      concat("kernel ", kernel.name, ": ", kernel.threads, " threads, ", kernel.resident_groups,
+             " resident", kernel.cluster > 1 ? concat(", clusters of ", kernel.cluster) : "", "\n");
   for (const Buffer& buffer : kernel.buffers) {
-    text += concat("  ", spaces.at(static_cast<std::size_t>(buffer.space)), " ", buffer.name, ": ",
+    text += concat("  ", spaces.at(static_cast<std::size_t>(buffer.space)),
+                   uses.at(static_cast<std::size_t>(buffer.use)), buffer.name, ": ",
                    name_of(buffer.scalar), "x", buffer.lanes,
                    buffer.space == Space::shared ? concat("[", buffer.length, "]\n") : "[]\n");
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include "core/error.hpp"
 #include "ir/analysis.hpp"
@@ -32,6 +33,15 @@ bool in_domain(Type type, Domain domain) {
 
 bool is_word(Type type) { return type == Type::u32 || type == Type::f32; }
 
+bool takes_atomics(const Buffer& buffer) {
+  return buffer.space != Space::read_only && buffer.scalar == Scalar::u32 && buffer.lanes == 1;
+}
+
+bool is_collective(Op op) {
+  return op == Op::barrier || op == Op::shuffle_xor || op == Op::ballot || op == Op::shuffle ||
+         op == Op::subgroup_barrier || op == Op::cluster_arrive || op == Op::cluster_wait;
+}
+
 class Verifier {
  public:
   Verifier(const Kernel& kernel, const DeviceProfile& profile)
@@ -45,6 +55,7 @@ class Verifier {
     check_limits();
     for (id_ = 0; id_ < kernel_.code.size(); ++id_) {
       check_operands();
+      check_peer();
       const Type type = result_type();
       require(current().type == type, "its type should be ", name_of(type));
       check_capability(type);
@@ -93,12 +104,17 @@ class Verifier {
     require(is_identifier(kernel_.name), "its name is not an identifier");
     require(kernel_.threads >= 1 && kernel_.resident_groups >= 1,
             "it needs at least one thread and one resident group");
+    require(std::has_single_bit(static_cast<unsigned>(kernel_.cluster)),
+            "its cluster should be a power of two");
     for (const Buffer& buffer : kernel_.buffers) {
       const bool lanes = buffer.lanes == 1 || buffer.lanes == 2 || buffer.lanes == 4;
       require(lanes && buffer.element_bytes() <= 16, "buffer ", buffer.name,
               " should have 1, 2 or 4 lanes, and 16 bytes at most");
       require(buffer.space != Space::shared || (bytes_of(buffer.scalar) >= 4 && buffer.length >= 0),
               "shared buffer ", buffer.name, " has a narrow scalar or a negative length");
+      require(buffer.use == Use::atomic ? takes_atomics(buffer)
+                                        : buffer.use == Use::plain || buffer.space != Space::shared,
+              "buffer ", buffer.name, " cannot have that use");
       check_capability(buffer.value_type());
     }
     for (const Parameter& parameter : kernel_.parameters) {
@@ -114,6 +130,7 @@ class Verifier {
               " ", what, ", and the device has ", most);
     };
     limit(kernel_.threads, profile_.max_threads, "threads");
+    limit(kernel_.cluster, profile_.max_cluster, "workgroups in a cluster");
     limit(shared_bytes(kernel_), profile_.max_shared_bytes, "bytes of shared memory");
     limit(bound_buffers(kernel_), profile_.max_buffers, "buffers");
     if (profile_.format == CodeFormat::spirv) {
@@ -140,6 +157,18 @@ class Verifier {
     }
   }
 
+  void check_peer() const {
+    const Id peer = current().peer;
+    if (peer == no_id) return;
+    const Op op = current().op;
+    require((op == Op::load || op == Op::store || is_atomic(op)) && kernel_.cluster > 1 &&
+                target_in(kernel_.buffers).space == Space::shared,
+            "only an access to shared memory in a cluster has a peer");
+    require(peer < id_ && visible_[peer] && kernel_.code[peer].type == Type::u32 &&
+                lanes_of(kernel_.code[peer]) == 1,
+            "its peer should be a visible u32");
+  }
+
   // Each of these checks the operands, and gives the type that the instruction must have.
   Type result_type() {
     const Signature& signature = signature_of(current().op);
@@ -155,6 +184,9 @@ class Verifier {
       case Op::shift_left:
       case Op::shift_right:
         return shift_type();
+      case Op::count_ones:
+        require_operand(0, Type::u32);
+        return Type::u32;
       case Op::select:
         require_operand(0, Type::boolean);
         require_operand(2, operand(1).type);
@@ -164,6 +196,9 @@ class Verifier {
         return cast_type();
       case Op::load:
       case Op::store:
+      case Op::atomic_add:
+      case Op::atomic_or:
+      case Op::prefetch:
         return access_type();
       case Op::lane:
         require(current().immediate >= 0 && current().immediate < lanes_of(operand(0)),
@@ -178,7 +213,16 @@ class Verifier {
         return Type::none;
       case Op::shuffle_xor:
         return shuffle_type();
+      case Op::ballot:
+      case Op::shuffle:
+      case Op::subgroup_barrier:
+        return subgroup_type();
       default:
+        require(current().op != Op::pause || profile_.forward_progress,
+                "the device lets no workgroup wait for another");
+        require(kernel_.cluster > 1 ||
+                    (current().op != Op::cluster_arrive && current().op != Op::cluster_wait),
+                "the kernel has no cluster");
         return Type::none;
     }
   }
@@ -223,11 +267,15 @@ class Verifier {
     require(is_integer(operand(0).type), "the index should be u32 or u64");
     require(buffer.space != Space::shared || buffer.length > 0, "the buffer is empty");
     if (current().op == Op::load) return buffer.value_type();
-    require(buffer.space != Space::read_only && buffer.scalar != Scalar::u8 &&
-                buffer.scalar != Scalar::u16,
-            "the buffer can only be read");
+    if (current().op == Op::prefetch) {
+      require(buffer.space != Space::shared, "the buffer should be a bound one");
+      return Type::none;
+    }
+    require(buffer.space != Space::read_only, "the buffer can only be read");
     for (int lane = 0; lane < buffer.lanes; ++lane) require_operand(1 + lane, buffer.value_type());
-    return Type::none;
+    if (current().op == Op::store) return Type::none;
+    require(takes_atomics(buffer), "the buffer should have one lane of u32");
+    return Type::u32;
   }
 
   Type local_type() {
@@ -248,6 +296,19 @@ class Verifier {
     require(current().immediate > 0 && current().immediate < profile_.shuffle_width &&
                 kernel_.threads % profile_.shuffle_width == 0,
             "the device shuffles only within whole runs of ", profile_.shuffle_width, " threads");
+    return operand(0).type;
+  }
+
+  [[nodiscard]] Type subgroup_type() const {
+    require(profile_.ballot_width > 0 && kernel_.threads % profile_.ballot_width == 0,
+            "it needs whole subgroups of a certain width");
+    if (current().op == Op::subgroup_barrier) return Type::none;
+    if (current().op == Op::ballot) {
+      require_operand(0, Type::boolean);
+      return Type::u32;
+    }
+    require(is_word(operand(0).type), "it does not apply to ", name_of(operand(0).type));
+    require_operand(1, Type::u32);
     return operand(0).type;
   }
 
@@ -281,8 +342,8 @@ class Verifier {
   void check_uniformity() {
     const std::vector<bool> uniform = uniform_control(kernel_);
     for (id_ = 0; id_ < kernel_.code.size(); ++id_) {
-      const bool collective = current().op == Op::barrier || current().op == Op::shuffle_xor;
-      require(!collective || uniform[id_], "it should stand in uniform control flow");
+      require(!is_collective(current().op) || uniform[id_],
+              "it should stand in uniform control flow");
     }
   }
 

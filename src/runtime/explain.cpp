@@ -49,7 +49,7 @@ std::string kernel_text(const plan::Schedule& schedule, std::size_t pass,
                             ", table ", size_text(std::ssize(generated.table)), '\n');
   if (options.ir) text += "\n" + ir::print(kernel);
   if (options.code) {
-    text += "\n" + (profile.format == CodeFormat::ptx ? emit::to_ptx(kernel)
+    text += "\n" + (profile.format == CodeFormat::ptx ? emit::to_ptx(kernel, profile.code_level)
                                                       : emit::list_spirv(emit::to_spirv(kernel)));
   }
   return text;

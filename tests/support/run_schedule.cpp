@@ -60,7 +60,7 @@ class Executor {
     for (const ir::Buffer& buffer : kernel.buffers) {
       if (buffer.space == ir::Space::shared || index == launch.bindings.size()) continue;
       const plan::Binding& binding = launch.bindings[index++];
-      if (buffer.space != ir::Space::writable) continue;
+      if (buffer.space != ir::Space::writable || buffer.use == ir::Use::coherent) continue;
       for (const plan::Binding& other : launch.bindings) {
         require(&other == &binding || other.argument != binding.argument ||
                     other.end <= binding.begin || binding.end <= other.begin,

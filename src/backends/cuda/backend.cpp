@@ -47,6 +47,25 @@ DeviceInfo info_of(Ordinal device) {
   return info;
 }
 
+int code_level_of(Ordinal device) {
+  constexpr int first_driver_with_cache_hints = 11040;
+  constexpr int newest_level = 90;
+  int version = 0;
+  check(driver().driver_get_version(&version), "tell its version");
+  if (version < first_driver_with_cache_hints) return 0;
+  return std::min(10 * attribute(device, DeviceAttribute::compute_capability_major) +
+                      attribute(device, DeviceAttribute::compute_capability_minor),
+                  newest_level);
+}
+
+// Only whole data-centre cards have room for more than the portable size.
+int max_cluster_of(Ordinal device) {
+  const int major = attribute(device, DeviceAttribute::compute_capability_major);
+  if (major < 9) return 1;
+  const bool whole = attribute(device, DeviceAttribute::multiprocessor_count) >= 100;
+  return major <= 10 && whole ? 2 * portable_cluster : portable_cluster;
+}
+
 DeviceProfile profile_of(Ordinal device) {
   using Attribute = DeviceAttribute;
   DeviceProfile profile = named_profile("hopper-cuda");  // For what every CUDA device shares.
@@ -61,6 +80,9 @@ DeviceProfile profile_of(Ordinal device) {
   profile.shared_bytes_per_unit =
       attribute(device, Attribute::max_shared_memory_per_multiprocessor);
   profile.threads_per_unit = attribute(device, Attribute::max_threads_per_multiprocessor);
+  profile.cache_bytes = attribute(device, Attribute::l2_cache_size);
+  profile.code_level = code_level_of(device);
+  profile.max_cluster = max_cluster_of(device);
   return profile;
 }
 
@@ -139,7 +161,7 @@ class CudaGpu final : public runtime::Gpu {
     return std::make_shared<StagingMemory>(context_, bytes);
   }
   std::shared_ptr<const runtime::Kernel> compile(const ir::Kernel& kernel) override {
-    return cuda::compile(context_, kernel);
+    return cuda::compile(context_, kernel, code_level_of(context_->device()));
   }
   std::unique_ptr<runtime::Commands> bind(std::vector<runtime::Dispatch> dispatches) override {
     return make_commands(queue_, std::move(dispatches));

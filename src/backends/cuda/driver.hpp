@@ -30,13 +30,18 @@ enum class DeviceAttribute : int {
   max_shared_memory_per_block = 8,
   warp_size = 10,
   multiprocessor_count = 16,
+  l2_cache_size = 38,
   max_threads_per_multiprocessor = 39,
   compute_capability_major = 75,
+  compute_capability_minor = 76,
   max_shared_memory_per_multiprocessor = 81,
   max_registers_per_multiprocessor = 82,
   max_shared_memory_per_block_optin = 97,
 };
-enum class FunctionAttribute : int { max_dynamic_shared_size_bytes = 8 };
+enum class FunctionAttribute : int {
+  max_dynamic_shared_size_bytes = 8,
+  non_portable_cluster_size_allowed = 14
+};
 enum class JitOption : int { error_log_buffer = 5, error_log_buffer_size_bytes = 6 };
 enum class PointerAttribute : int { memory_type = 2 };
 
@@ -44,6 +49,7 @@ enum class PointerAttribute : int { memory_type = 2 };
 // an older one with other types.
 #define RINGLET_CUDA_FUNCTIONS(X)                                                              \
   X(init, cuInit, unsigned)                                                                    \
+  X(driver_get_version, cuDriverGetVersion, int*)                                              \
   X(get_error_name, cuGetErrorName, Result, const char**)                                      \
   X(get_error_string, cuGetErrorString, Result, const char**)                                  \
   X(device_get_count, cuDeviceGetCount, int*)                                                  \

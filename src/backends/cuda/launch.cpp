@@ -121,8 +121,8 @@ class CudaLane final : public runtime::Lane {
 }  // namespace
 
 std::shared_ptr<const runtime::Kernel> compile(std::shared_ptr<const Context> context,
-                                               const ir::Kernel& kernel) {
-  const std::string ptx = emit::to_ptx(kernel);
+                                               const ir::Kernel& kernel, int code_level) {
+  const std::string ptx = emit::to_ptx(kernel, code_level);
   auto compiled = std::make_shared<CudaKernel>();
   compiled->context = std::move(context);
   compiled->threads = static_cast<unsigned>(kernel.threads);
@@ -137,6 +137,11 @@ std::shared_ptr<const runtime::Kernel> compile(std::shared_ptr<const Context> co
                                           FunctionAttribute::max_dynamic_shared_size_bytes,
                                           static_cast<int>(compiled->shared_bytes)),
           "give a kernel its shared memory");
+  }
+  if (kernel.cluster > portable_cluster) {
+    check(driver().function_set_attribute(compiled->function,
+                                          FunctionAttribute::non_portable_cluster_size_allowed, 1),
+          "give a kernel its cluster");
   }
   return compiled;
 }

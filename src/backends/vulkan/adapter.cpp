@@ -98,6 +98,10 @@ void Adapter::set_subgroups(DeviceProfile& profile) const {
   if (sizes.minSubgroupSize == subgroup.subgroupSize &&
       sizes.maxSubgroupSize == subgroup.subgroupSize) {
     profile.shuffle_width = profile.subgroup_size;
+    const bool ballots = (subgroup.supportedOperations & VK_SUBGROUP_FEATURE_BALLOT_BIT) != 0;
+    if (ballots && profile.subgroup_size >= 4 && profile.subgroup_size <= 32) {
+      profile.ballot_width = profile.subgroup_size;
+    }
   }
 }
 
@@ -120,6 +124,11 @@ void Adapter::set_cost_figures(DeviceProfile& profile) const {
     if (profile.threads_per_unit >= large.threads_per_unit) {
       profile.shared_bytes_per_unit = large.shared_bytes_per_unit;
     }
+    // The least that each class of card has for a unit: data-centre cards, and all others.
+    const std::int64_t cache_kibibytes =
+        profile.threads_per_unit >= large.threads_per_unit && profile.compute_units >= 100 ? 376
+                                                                                           : 64;
+    profile.cache_bytes = cache_kibibytes * 1024 * profile.compute_units;
   }
   // A unit holds at least the largest workgroup.
   constexpr int registers_per_thread = 64;
@@ -141,6 +150,11 @@ DeviceProfile Adapter::profile(bool float64) const {
   profile.max_binding_bytes =
       (limits.maxStorageBufferRange / max_offset_alignment - 1) * max_offset_alignment;
   profile.float64 = float64;
+  // Vulkan promises no progress, but this driver schedules workgroups as it does for CUDA.
+  profile.forward_progress =
+      has_extension(VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME) &&
+      query<VkPhysicalDeviceDriverProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES)
+              .driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
   set_subgroups(profile);
   set_cost_figures(profile);
   return profile;

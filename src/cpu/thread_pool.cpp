@@ -1,7 +1,10 @@
 #include "cpu/thread_pool.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <exception>
+#include <memory>
 
 #ifdef __linux__
 #include <sched.h>
@@ -49,7 +52,43 @@ struct ThreadPool::Loop {
   }
 };
 
+// The child of a fork has every pool, but none of their workers.
+struct ThreadPool::Registry {
+  std::mutex mutex;
+  std::vector<ThreadPool*> pools;
+
+  static Registry& get() {
+    static auto* const registry = new Registry;
+    [[maybe_unused]] static const int hooked =
+        pthread_atfork([] { registry->mutex.lock(); }, [] { registry->mutex.unlock(); },
+                       [] {
+                         for (ThreadPool* pool : registry->pools) pool->forget_workers();
+                         registry->mutex.unlock();
+                       });
+    return *registry;
+  }
+};
+
+ThreadPool::ThreadPool(int threads) : threads_(threads) {
+  const std::lock_guard lock(Registry::get().mutex);
+  Registry::get().pools.push_back(this);
+}
+
+// Builds over the old members, since waking, joining or destroying them would wait for ever.
+void ThreadPool::forget_workers() {
+  std::construct_at(&mutex_);
+  std::construct_at(&wake_);
+  std::construct_at(&finished_);
+  std::construct_at(&workers_);
+  loop_ = nullptr;
+  busy_ = false;
+}
+
 ThreadPool::~ThreadPool() {
+  {
+    const std::lock_guard lock(Registry::get().mutex);
+    std::erase(Registry::get().pools, this);
+  }
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;

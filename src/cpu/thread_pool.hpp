@@ -36,7 +36,7 @@ class LoopBody {
 class ThreadPool {
  public:
   // `threads` counts the caller's.
-  explicit ThreadPool(int threads) : threads_(threads) {}
+  explicit ThreadPool(int threads);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
@@ -49,6 +49,8 @@ class ThreadPool {
 
  private:
   struct Loop;
+  struct Registry;
+  void forget_workers();
   void start_workers(int count);
   void serve();
 

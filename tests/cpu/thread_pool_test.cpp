@@ -1,6 +1,8 @@
 #include "cpu/thread_pool.hpp"
 
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <latch>
@@ -38,6 +40,27 @@ TEST(ThreadPool, SmallLoopsStartNoWorker) {
   ThreadPool pool(4);
   expect_each_item_once(&pool, 100, 64);
   EXPECT_EQ(pool.started_workers(), 0);
+}
+
+TEST(ThreadPool, StartsNewWorkersAfterAFork) {
+  auto pool = make_thread_pool(2);
+  const auto meet_a_worker = [&] {
+    std::latch both_running(2);
+    parallel_for(pool.get(), 2, heavy,
+                 [&](std::int64_t, std::int64_t, int) { both_running.arrive_and_wait(); });
+  };
+  meet_a_worker();
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    meet_a_worker();
+    pool.reset();
+    _exit(0);
+  }
+  int status = -1;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+  meet_a_worker();
 }
 
 TEST(ThreadPool, AWorkersExceptionReachesTheCaller) {

@@ -19,7 +19,7 @@ using ir::Type;
 // A driver takes any version up to its own, and compiles for the card that it has. So these are
 // the first with clusters, with cache hints, and with `shfl.sync`.
 std::string module_header(int code_level) {
-  const char* target = code_level >= ptx_cluster_level  ? "7.8\n.target sm_90"
+  const char* target = code_level >= ptx_cluster_level  ? "8.0\n.target sm_90"
                        : code_level >= ptx_scoped_level ? "7.4\n.target sm_70"
                                                         : "6.0\n.target sm_50";
   return concat(".version ", target, "\n.address_size 64\n\n");

@@ -32,6 +32,11 @@ std::string_view name_of(Scalar scalar);
 constexpr bool is_floating(Type type) { return type == Type::f32 || type == Type::f64; }
 constexpr bool is_integer(Type type) { return type == Type::u32 || type == Type::u64; }
 constexpr bool is_atomic(Op op) { return op == Op::atomic_add || op == Op::atomic_or; }
+// Whether all threads of a workgroup must run it together.
+constexpr bool is_collective(Op op) {
+  return op == Op::barrier || op == Op::shuffle_xor || op == Op::ballot || op == Op::shuffle ||
+         op == Op::subgroup_barrier || op == Op::cluster_arrive || op == Op::cluster_wait;
+}
 constexpr bool is_comparison(Op op) {
   return op == Op::equal || op == Op::not_equal || op == Op::less || op == Op::less_equal;
 }

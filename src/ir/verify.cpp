@@ -37,11 +37,6 @@ bool takes_atomics(const Buffer& buffer) {
   return buffer.space != Space::read_only && buffer.scalar == Scalar::u32 && buffer.lanes == 1;
 }
 
-bool is_collective(Op op) {
-  return op == Op::barrier || op == Op::shuffle_xor || op == Op::ballot || op == Op::shuffle ||
-         op == Op::subgroup_barrier || op == Op::cluster_arrive || op == Op::cluster_wait;
-}
-
 class Verifier {
  public:
   Verifier(const Kernel& kernel, const DeviceProfile& profile)

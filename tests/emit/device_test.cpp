@@ -12,11 +12,14 @@ namespace ringlet::testing {
 namespace {
 
 bool can_run(const DeviceProfile& profile, const ir::Kernel& kernel) {
-  return std::none_of(kernel.code.begin(), kernel.code.end(), [&](const ir::Instruction& step) {
-    return (step.type == ir::Type::f64 && !profile.float64) ||
-           (step.type == ir::Type::u64 && !profile.int64) ||
-           (step.op == ir::Op::shuffle_xor && step.immediate >= profile.shuffle_width);
-  });
+  return kernel.cluster <= profile.max_cluster &&
+         std::none_of(kernel.code.begin(), kernel.code.end(), [&](const ir::Instruction& step) {
+           return (step.type == ir::Type::f64 && !profile.float64) ||
+                  (step.type == ir::Type::u64 && !profile.int64) ||
+                  (step.op == ir::Op::ballot && profile.ballot_width == 0) ||
+                  (step.op == ir::Op::pause && !profile.forward_progress) ||
+                  (step.op == ir::Op::shuffle_xor && step.immediate >= profile.shuffle_width);
+         });
 }
 
 Memories run_on(const Device& device, runtime::Gpu& gpu, const Sample& sample) {

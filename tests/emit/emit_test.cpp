@@ -42,7 +42,7 @@ TEST(Samples, AreSoundAndUseEveryOperation) {
     EXPECT_FALSE(matches_interpreter(sample, sample.memories)) << sample.kernel.name;
     for (const Instruction& instruction : sample.kernel.code) used.insert(instruction.op);
   }
-  EXPECT_EQ(used.size(), static_cast<std::size_t>(Op::shuffle_xor) + 1);
+  EXPECT_EQ(used.size(), static_cast<std::size_t>(Op::cluster_wait) + 1);
 }
 
 TEST(NarrowFloats, MatchKnownValues) {
@@ -73,6 +73,7 @@ TEST(Words, LoweringKeepsEveryResult) {
 TEST(Spirv, SamplesAreValid) {
   if (!have_spirv_val() && !under_ci()) GTEST_SKIP() << "spirv-val is not installed";
   for (const Sample& sample : samples()) {
+    if (sample.kernel.cluster > 1) continue;
     const ToolReport report = check_with_spirv_val(emit::to_spirv(sample.kernel));
     EXPECT_TRUE(report.accepted) << sample.kernel.name << ": " << report.output;
   }
@@ -83,10 +84,11 @@ TEST(Spirv, SamplesAreValid) {
 
 TEST(Spirv, AsksOnlyForTheCapabilitiesThatAKernelUses) {
   for (const Sample& sample : samples()) {
+    if (sample.kernel.cluster > 1) continue;
     const std::string source = print(sample.kernel);
     const auto uses = [&](const char* words) { return occurrences(source, words) > 0 ? 1 : 0; };
     EXPECT_EQ(occurrences(emit::list_spirv(emit::to_spirv(sample.kernel)), "OpCapability"),
-              1 + uses(": f64") + uses(": u64") + 2 * uses("shuffle_xor"))
+              1 + uses(": f64") + uses(": u64") + 2 * uses("= shuffle") + uses("= ballot"))
         << sample.kernel.name;
   }
 }
@@ -101,6 +103,32 @@ TEST(Ptx, SamplesAssemble) {
     EXPECT_EQ(report.spill_bytes, 0);
   }
   EXPECT_FALSE(check_with_ptxas(emit::to_ptx(samples().front().kernel) + "}").accepted);
+}
+
+TEST(Ptx, OlderTargetsAssemble) {
+  if (!have_ptxas() && !under_ci()) GTEST_SKIP() << "ptxas is not installed";
+  for (const Sample& sample : samples()) {
+    if (sample.kernel.cluster > 1) continue;
+    for (const int level : {0, 75}) {
+      const PtxasReport report = check_with_ptxas(emit::to_ptx(sample.kernel, level), "sm_75");
+      EXPECT_TRUE(report.accepted) << sample.kernel.name << ": " << report.output;
+    }
+  }
+}
+
+TEST(Ptx, KeepsToEachBuffersUse) {
+  std::string text;
+  for (const Sample& sample : samples()) {
+    if (sample.kernel.name == "atomics" || sample.kernel.name == "waiting") {
+      text += emit::to_ptx(sample.kernel);
+    }
+  }
+  EXPECT_EQ(occurrences(text, "ld.global.nc"), 1);
+  EXPECT_EQ(occurrences(text, ".L1::no_allocate"), 3);
+  EXPECT_EQ(occurrences(text, "ld.global.cg"), 1);
+  EXPECT_EQ(occurrences(text, "ld.relaxed.gpu.global"), 1);
+  EXPECT_EQ(occurrences(text, " red."), 4);
+  EXPECT_EQ(occurrences(text, " atom."), 3);
 }
 
 // Loads `count` values, and stores them only after a barrier.
@@ -160,8 +188,8 @@ TEST(Emitters, IgnoreTheLocale) {
   const auto everything = [] {
     std::string text;
     for (const Sample& sample : samples()) {
-      text += print(sample.kernel) + emit::to_ptx(sample.kernel) +
-              emit::list_spirv(emit::to_spirv(sample.kernel));
+      text += print(sample.kernel) + emit::to_ptx(sample.kernel);
+      if (sample.kernel.cluster == 1) text += emit::list_spirv(emit::to_spirv(sample.kernel));
     }
     return text;
   };

@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "ir/builder.hpp"
 #include "ir/operations.hpp"
+#include "support/cooperating_kernels.hpp"
 #include "support/narrow_floats.hpp"
 
 namespace ringlet::testing {
@@ -42,7 +43,8 @@ struct Draft {
   }
 
   // Floats are multiples of 2⁻⁸ within ±4, so that sums and products are exact.
-  BufferId bind(Space space, Scalar scalar, int lanes, std::size_t per_thread) {
+  BufferId bind(Space space, Scalar scalar, int lanes, std::size_t per_thread,
+                ir::Use use = ir::Use::plain) {
     const std::size_t count = (per_thread * threads * sample.groups + 16) * lanes;
     const auto number = [&](std::size_t) { return static_cast<double>(random() % 2048) / 256 - 4; };
     sample.memories.push_back(scalar == Scalar::f32 ? filled<float>(count, number)
@@ -50,7 +52,8 @@ struct Draft {
                                   ? filled<double>(count, number)
                                   : filled<std::uint8_t>(count * bytes_of(scalar),
                                                          [&](std::size_t) { return random(); }));
-    return builder.add_buffer({concat("buffer", sample.memories.size()), space, scalar, lanes});
+    return builder.add_buffer(
+        {concat("buffer", sample.memories.size()), space, scalar, lanes, 0, use});
   }
 
   Value parameter(Type type, double value) {
@@ -260,6 +263,73 @@ Sample copy(Scalar from, Scalar to, int lanes) {
   return draft.finish();
 }
 
+// Only sums and unions are kept, since those do not depend on the threads' order.
+Sample atomics() {
+  Draft draft("atomics");
+  Builder& builder = draft.builder;
+  const BufferId input = draft.bind(Space::read_only, Scalar::u32, 1, 1, ir::Use::streamed);
+  const BufferId totals = draft.bind(Space::writable, Scalar::u32, 1, 1, ir::Use::atomic);
+  const BufferId output = draft.bind(Space::writable, Scalar::u32, 1, rows, ir::Use::streamed);
+  const BufferId bins = builder.add_buffer({"bins", Space::shared, Scalar::u32, 1, threads});
+  builder.prefetch(input, draft.item, 1);
+  const Value word = builder.load(input, draft.item)[0];
+  builder.store(bins, draft.thread, 0, std::array{word.like(0)});
+  builder.barrier();
+  builder.atomic(Op::atomic_add, bins, word & 7, 0, word);
+  builder.atomic(Op::atomic_or, bins, word & 7, 8, word & (word >> 7));
+  builder.atomic(Op::atomic_add, totals, word & 3, -4, count_ones(word));
+  builder.barrier();
+  draft.put(output, {builder.atomic(Op::atomic_add, bins, draft.thread, 0, word),
+                     builder.atomic(Op::atomic_or, totals, draft.item, 0, word)});
+  return draft.finish();
+}
+
+// Gives the same at every width of subgroup.
+Sample ballots() {
+  Draft draft("ballots");
+  Builder& builder = draft.builder;
+  const Value word = builder.load(draft.bind(Space::read_only, Scalar::u32, 1, 1), draft.item)[0];
+  const BufferId tile = builder.add_buffer({"tile", Space::shared, Scalar::u32, 1, threads});
+  const Value width = count_ones(builder.ballot(draft.thread < threads));
+  const Value quad = draft.thread & (width - 1) & 28;
+  const Value votes = builder.compute(Op::shift_right, {builder.ballot(word < 2e9), quad});
+  builder.store(tile, draft.thread, 0, {&word, 1});
+  builder.effect(Op::subgroup_barrier);
+  draft.put(draft.bind(Space::writable, Scalar::u32, 1, rows),
+            {votes & 15, builder.shuffle(word, quad + (word & 3)),
+             builder.load(tile, draft.thread ^ 3)[0]});
+  return draft.finish();
+}
+
+Sample waiting() {
+  Draft draft("waiting", 24);
+  const BufferId counters = draft.bind(Space::writable, Scalar::u32, 1, 1, ir::Use::atomic);
+  std::fill(draft.sample.memories[0].begin(), draft.sample.memories[0].end(), std::byte{0});
+  add_relay(draft.builder, counters,
+            draft.bind(Space::writable, Scalar::u32, 1, 2, ir::Use::coherent));
+  return draft.finish();
+}
+
+Sample clustered(int size) {
+  Draft draft(concat("cluster_of_", size), 2 * size);
+  const BufferId input = draft.bind(Space::read_only, Scalar::u32, 1, 1);
+  add_ring(draft.builder, size, input, draft.bind(Space::writable, Scalar::u32, 1, 1));
+  return draft.finish();
+}
+
+// Each store takes the low bits of a word, beside those of other threads.
+Sample narrow_stores(Scalar scalar, int lanes) {
+  Draft draft(concat("store_", ir::name_of(scalar), "x", lanes));
+  const BufferId input = draft.bind(Space::read_only, Scalar::u32, lanes, 1);
+  const BufferId output = draft.bind(Space::writable, scalar, lanes, 1);
+  std::vector<Value> sums = draft.builder.load(output, draft.item);
+  for (int lane = 0; lane < lanes; ++lane) {
+    sums[lane] = sums[lane] + draft.builder.load(input, draft.item)[lane];
+  }
+  draft.builder.store(output, draft.item, 0, sums);
+  return draft.finish();
+}
+
 std::vector<Sample> make_samples() {
   std::vector<Sample> all{integers(Type::u32),
                           integers(Type::u64),
@@ -269,6 +339,11 @@ std::vector<Sample> make_samples() {
                           constants(),
                           control_flow(),
                           shuffles(),
+                          atomics(),
+                          ballots(),
+                          waiting(),
+                          clustered(2),
+                          clustered(16),
                           ordered_buffer(Scalar::u32),
                           ordered_buffer(Scalar::f16)};
   for (const int lanes : {1, 2, 4}) {
@@ -277,6 +352,7 @@ std::vector<Sample> make_samples() {
     }
     for (const Scalar scalar : {Scalar::u8, Scalar::u16}) {
       all.push_back(copy(scalar, Scalar::u32, lanes));
+      all.push_back(narrow_stores(scalar, lanes));
     }
     for (const Scalar scalar : {Scalar::f16, Scalar::bf16}) {
       all.push_back(copy(scalar, Scalar::f32, lanes));
@@ -293,6 +369,13 @@ const std::vector<Sample>& samples() {
   return all;
 }
 
-DeviceProfile generous_profile() { return {.float64 = true, .int64 = true, .shuffle_width = 4}; }
+DeviceProfile generous_profile() {
+  return {.float64 = true,
+          .int64 = true,
+          .shuffle_width = 4,
+          .ballot_width = 32,
+          .forward_progress = true,
+          .max_cluster = 16};
+}
 
 }  // namespace ringlet::testing

@@ -55,16 +55,28 @@ struct Statistics {
   [[nodiscard]] Traffic total() const;
 };
 
+// The order in which workgroups, or clusters, start. Each runs to its end before the next starts,
+// unless they are `interleaved`: then several run at once, and take random turns at every atomic
+// access to a bound buffer and at every pause. Only that makes one wait for another's ticket.
+enum class Order : std::uint8_t { forward, reverse, shuffled, interleaved };
+
+struct Conditions {
+  Order order = Order::forward;
+  std::uint32_t ballot_width = 32;
+};
+
 // Runs a kernel that keeps to the types and nesting that `ir::verify` demands. No product is fused
 // into a sum, as on the least accurate devices. Throws a KernelFault at:
 // - a race on shared memory, or a read of it before any write;
-// - a race on a bound buffer, within a workgroup or between two;
+// - a race on a bound buffer, within a workgroup or between two. Only cluster barriers order two
+//   workgroups, and on coherent buffers the whole protocol of `ir::Op::fence`;
+// - a wait that never ends, and an access to a peer that may not have started or may have ended;
 // - bytes that are read through a read-only binding and written through another;
 // - an access that is out of range, or whose host address is misaligned;
 // - a barrier or a shuffle that only some threads reach;
 // - an integer division by zero, too long a shift, or a float that does not fit an integer.
 Statistics interpret(const ir::Kernel& kernel, std::uint32_t groups,
-                     std::span<const HostBinding> bindings,
-                     std::span<const double> parameters = {});
+                     std::span<const HostBinding> bindings, std::span<const double> parameters = {},
+                     const Conditions& conditions = {});
 
 }  // namespace ringlet::testing

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/numbers.hpp"
+#include "ir/operations.hpp"
 #include "support/narrow_floats.hpp"
 
 namespace ringlet::testing::interpreter {
@@ -19,7 +20,6 @@ constexpr int warp_threads = 32;
 constexpr int wavefront_bytes = 128;
 constexpr int sector_bytes = 32;
 constexpr std::uintptr_t page_entries = 1024;
-constexpr const char* changed_constant = "it is both read through a read-only binding and written";
 
 template <class T>
 T get(const std::byte* address) {
@@ -45,6 +45,7 @@ std::uint64_t load_scalar(const std::byte* address, Scalar scalar) {
 void store_scalar(std::byte* address, Scalar scalar, std::uint64_t bits) {
   if (bytes_of(scalar) == 4) return put<std::uint32_t>(address, bits);
   if (scalar == Scalar::f64) return put<std::uint64_t>(address, bits);
+  if (scalar == Scalar::u8) return put<std::uint8_t>(address, bits);
   const auto value = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   put<std::uint16_t>(address, scalar == Scalar::u16 ? bits : narrow_float(value, scalar));
 }
@@ -72,46 +73,44 @@ void for_each_run(const Threads& threads, const std::vector<std::int64_t>& offse
   throw KernelFault(concat("thread ", thread, ", at byte ", byte, ": ", fault));
 }
 
-}  // namespace
-
-const char* History::read(const Clock& clock, std::uint32_t thread, Space space) {
-  if (space == Space::shared && written_ == 0) return "it reads unwritten shared memory";
-  if (space == Space::read_only) {
-    read_as_constant_ = true;
-    return written_ != 0 ? changed_constant : nullptr;
+Touch touch_of(const ir::Instruction& instruction, const ir::Buffer& buffer) {
+  if (buffer.space == Space::read_only && buffer.use != ir::Use::coherent) {
+    return Touch::read_constant;
   }
-  if (written_ != 0 && written_ < clock.group_start) return "it races with another group's write";
-  if (written_ == clock.now && writer_ != thread) return "it races with another thread's write";
-  last_reader_ = last_read_ == clock.now && last_reader_ != thread ? several : thread;
-  last_read_ = clock.now;
-  if (first_read_ == 0) first_read_ = clock.now;
-  return nullptr;
+  if (ir::is_atomic(instruction.op) || buffer.use == ir::Use::atomic) return Touch::atomic;
+  return instruction.op == Op::load ? Touch::read : Touch::write;
 }
 
-const char* History::write(const Clock& clock, std::uint32_t thread) {
-  if (read_as_constant_) return changed_constant;
-  if (written_ != 0 && written_ < clock.group_start) return "it races with another group's write";
-  if (first_read_ != 0 && first_read_ < clock.group_start) {
-    return "it races with another group's read";
+}  // namespace
+
+SharedMemory::SharedMemory(const ir::Kernel& kernel) : last_visits(kernel.cluster) {
+  for (const ir::Buffer& buffer : kernel.buffers) {
+    const std::size_t length = buffer.space == Space::shared ? buffer.length : 0;
+    arrays.push_back({std::vector<std::byte>(length * buffer.element_bytes()),
+                      std::vector<History>(length), std::vector<std::uint8_t>(length)});
   }
-  if (written_ == clock.now && writer_ != thread) return "it races with another thread's write";
-  if (last_read_ == clock.now && last_reader_ != thread) {
-    return "it races with another thread's read";
+}
+
+void SharedMemory::end(const Clock& owner) {
+  ended = true;
+  for (const Stamp& visit : last_visits) {
+    if (visit.group != owner.group() && !owner.ordered(visit, owner.stamp(0, false), true)) {
+      throw KernelFault("it ends while a peer may still reach its shared memory");
+    }
   }
-  written_ = clock.now;
-  writer_ = thread;
-  return nullptr;
 }
 
 Memory::Memory(const ir::Kernel& kernel, std::span<const HostBinding> bindings)
-    : kernel_(kernel), regions_(kernel.buffers.size()), offsets_(kernel.threads) {
+    : kernel_(kernel),
+      regions_(kernel.buffers.size()),
+      offsets_(kernel.threads),
+      addresses_(kernel.threads) {
   std::vector<HostBinding> writable;
   for (std::size_t i = 0; i < regions_.size(); ++i) {
     const ir::Buffer& buffer = kernel.buffers[i];
     Region& region = regions_[i];
     if (buffer.space == Space::shared) {
-      region.shared_data.resize(buffer.length * buffer.element_bytes());
-      region.binding = bind_whole(region.shared_data);
+      region.binding.end = buffer.length * buffer.element_bytes();
       continue;
     }
     region.traffic = statistics_.traffic.size();
@@ -120,6 +119,7 @@ Memory::Memory(const ir::Kernel& kernel, std::span<const HostBinding> bindings)
     if (buffer.space == Space::writable) writable.push_back(region.binding);
   }
   for (std::size_t i = 0; i < regions_.size(); ++i) {
+    if (kernel.buffers[i].space == Space::shared) continue;
     Region& region = regions_[i];
     region.watched = std::any_of(writable.begin(), writable.end(), [&](const HostBinding& other) {
       return overlap(region.binding, other);
@@ -129,92 +129,134 @@ Memory::Memory(const ir::Kernel& kernel, std::span<const HostBinding> bindings)
   }
 }
 
-void Memory::start_group() {
-  barrier(true);
-  global_clock_.group_start = global_clock_.now;
-  for (std::size_t i = 0; i < regions_.size(); ++i) {
-    const ir::Buffer& buffer = kernel_.buffers[i];
-    if (buffer.space == Space::shared) regions_[i].shared_history.assign(buffer.length, {});
-  }
-}
-
-void Memory::barrier(bool order_buffers) {
-  ++shared_clock_.now;
-  if (order_buffers) ++global_clock_.now;
-}
-
-void Memory::access(ir::Id id, const Threads& threads, Registers& registers) {
-  const ir::Instruction& instruction = kernel_.code[id];
-  locate(instruction, threads, registers.read(instruction.operands[0]));
-  watch(instruction, threads);
-  count(instruction, threads);
+void Memory::access(const Access& access) {
+  const ir::Instruction& instruction = kernel_.code[access.id];
   const ir::Buffer& buffer = kernel_.buffers[instruction.target];
-  std::byte* data = regions_[instruction.target].binding.data;
-  for (int lane = 0; lane < buffer.lanes; ++lane, data += bytes_of(buffer.scalar)) {
+  locate(access);
+  if (instruction.op == Op::prefetch) return;
+  if (buffer.space == Space::shared) {
+    watch_shared(access);
+  } else {
+    watch_global(access);
+    if (touch_of(instruction, buffer) == Touch::atomic) pass_knowledge(access);
+  }
+  count(instruction, access.threads);
+  move(access);
+}
+
+void Memory::move(const Access& access) {
+  const ir::Instruction& instruction = kernel_.code[access.id];
+  const ir::Buffer& buffer = kernel_.buffers[instruction.target];
+  const Scalar scalar = buffer.scalar;
+  for (int lane = 0; lane < buffer.lanes; ++lane) {
+    const int skip = lane * bytes_of(scalar);
+    const Column in = access.registers.read(instruction.operands[1 + lane]);
+    std::uint64_t* const out = access.registers.write(access.id, lane);
     if (instruction.op == Op::load) {
-      std::uint64_t* const out = registers.write(id, lane);
-      for (const std::uint32_t t : threads) out[t] = load_scalar(data + offsets_[t], buffer.scalar);
+      for (const std::uint32_t t : access.threads)
+        out[t] = load_scalar(addresses_[t] + skip, scalar);
+    } else if (instruction.op == Op::store) {
+      for (const std::uint32_t t : access.threads)
+        store_scalar(addresses_[t] + skip, scalar, in[t]);
     } else {
-      const Column in = registers.read(instruction.operands[1 + lane]);
-      for (const std::uint32_t t : threads) store_scalar(data + offsets_[t], buffer.scalar, in[t]);
+      // Backwards, since nothing promises that the threads take their turns in order.
+      std::for_each(access.threads.rbegin(), access.threads.rend(), [&](std::uint32_t t) {
+        out[t] = get<std::uint32_t>(addresses_[t]);
+        put<std::uint32_t>(addresses_[t],
+                           instruction.op == Op::atomic_add ? out[t] + in[t] : out[t] | in[t]);
+      });
     }
   }
 }
 
-void Memory::locate(const ir::Instruction& instruction, const Threads& threads, Column indices) {
+void Memory::locate(const Access& access) {
+  const ir::Instruction& instruction = kernel_.code[access.id];
+  const Column indices = access.registers.read(instruction.operands[0]);
   const HostBinding& binding = regions_[instruction.target].binding;
   const std::uint64_t bytes = kernel_.buffers[instruction.target].element_bytes();
   const bool wide = kernel_.code[instruction.operands[0]].type == ir::Type::u64;
-  for (const std::uint32_t t : threads) {
+  for (const std::uint32_t t : access.threads) {
     const std::uint64_t index = wide ? indices[t] : static_cast<std::int32_t>(indices[t]);
     const auto offset =
         static_cast<std::int64_t>(binding.origin + (index + instruction.immediate) * bytes);
     if (offset < binding.begin || offset > binding.end - static_cast<std::int64_t>(bytes)) {
       object(t, offset, concat("it is out of range, [", binding.begin, ", ", binding.end, ")"));
     }
-    if ((reinterpret_cast<std::uintptr_t>(binding.data + offset) & (bytes - 1)) != 0) {
+    if (((reinterpret_cast<std::uintptr_t>(binding.data) + offset) & (bytes - 1)) != 0) {
       object(t, offset, "it is misaligned");
     }
     offsets_[t] = offset;
   }
 }
 
-void Memory::watch(const ir::Instruction& instruction, const Threads& threads) {
-  Region& region = regions_[instruction.target];
+SharedMemory& Memory::reach(const Access& access, std::uint32_t thread, std::uint64_t peer) {
+  if (peer >= access.cluster.size()) throw KernelFault(concat("there is no peer ", peer));
+  if (!access.clock.peers_have_started()) throw KernelFault("its peer may not have started");
+  SharedMemory& memory = access.cluster[peer];
+  if (memory.ended) throw KernelFault("its peer has ended");
+  memory.last_visits[access.clock.group() % access.cluster.size()] =
+      access.clock.stamp(thread, false);
+  return memory;
+}
+
+void Memory::watch_shared(const Access& access) {
+  const ir::Instruction& instruction = kernel_.code[access.id];
   const ir::Buffer& buffer = kernel_.buffers[instruction.target];
   const int shift = std::countr_zero(static_cast<unsigned>(buffer.element_bytes()));
-  for (const std::uint32_t t : threads) {
-    const char* fault = nullptr;
-    if (buffer.space == Space::shared) {
-      History& history = region.shared_history[offsets_[t] >> shift];
-      fault = instruction.op == Op::load ? history.read(shared_clock_, t, buffer.space)
-                                         : history.write(shared_clock_, t);
-    } else {
-      fault = watch_global(instruction, t);
-    }
+  const Touch kind = touch_of(instruction, buffer);
+  const Column peers = access.registers.read(instruction.peer);
+  SharedMemory& own = access.cluster[access.clock.group() % access.cluster.size()];
+  for (const std::uint32_t t : access.threads) {
+    SharedMemory& memory = instruction.peer == ir::no_id ? own : reach(access, t, peers[t]);
+    SharedMemory::Array& array = memory.arrays[instruction.target];
+    const std::int64_t element = offsets_[t] >> shift;
+    if (instruction.op == Op::store) array.written[element] = 1;
+    const char* fault = array.written[element] == 0
+                            ? "it reads unwritten shared memory"
+                            : array.history[element].touch(kind, access.clock.stamp(t, false),
+                                                           access.clock, true, visits_);
     if (fault != nullptr) object(t, offsets_[t], fault);
+    addresses_[t] = array.data.data() + offsets_[t];
   }
 }
 
-const char* Memory::watch_global(const ir::Instruction& instruction, std::uint32_t thread) {
+void Memory::watch_global(const Access& access) {
+  const ir::Instruction& instruction = kernel_.code[access.id];
   const Region& region = regions_[instruction.target];
   const ir::Buffer& buffer = kernel_.buffers[instruction.target];
-  const bool reads = instruction.op == Op::load;
   const int bytes = buffer.element_bytes();
-  if (region.binding.written != nullptr) {
-    std::uint8_t* const flags = region.binding.written + offsets_[thread];
-    if (!reads) std::fill_n(flags, bytes, 1);
-    if (std::memchr(flags, 0, bytes) != nullptr) return "it reads bytes that nothing has written";
+  const Touch kind = touch_of(instruction, buffer);
+  const bool coherent = buffer.use == ir::Use::coherent || kind == Touch::atomic;
+  for (const std::uint32_t t : access.threads) {
+    addresses_[t] = region.binding.data + offsets_[t];
+    if (region.binding.written != nullptr) {
+      std::uint8_t* const flags = region.binding.written + offsets_[t];
+      if (instruction.op == Op::store) std::fill_n(flags, bytes, 1);
+      if (std::memchr(flags, 0, bytes) != nullptr) {
+        object(t, offsets_[t], "it reads bytes that nothing has written");
+      }
+    }
+    if (!region.watched) continue;
+    // An aligned element lies within one page.
+    History* const history = global_history(addresses_[t]);
+    for (int i = 0; i < bytes >> granule_shift_; ++i) {
+      const char* fault =
+          history[i].touch(kind, access.clock.stamp(t, coherent), access.clock, false, visits_);
+      if (fault != nullptr) object(t, offsets_[t], fault);
+    }
   }
-  if (!region.watched) return nullptr;
-  // An aligned element lies within one page.
-  History* const history = global_history(region.binding.data + offsets_[thread]);
-  for (int i = 0; i < bytes >> granule_shift_; ++i) {
-    const char* fault = reads ? history[i].read(global_clock_, thread, buffer.space)
-                              : history[i].write(global_clock_, thread);
-    if (fault != nullptr) return fault;
+}
+
+void Memory::pass_knowledge(const Access& access) {
+  const Op op = kernel_.code[access.id].op;
+  if (op != Op::load) ++signals_;
+  for (const std::uint32_t t : access.threads) {
+    const Knowledge& released = access.clock.released(t);
+    if (!released && !released_.contains(addresses_[t])) continue;
+    Knowledge& held = released_[addresses_[t]];
+    if (op != Op::store) access.clock.observe(t, held);
+    if (op != Op::load) held = op == Op::store ? released : joined(held, released);
   }
-  return nullptr;
 }
 
 History* Memory::global_history(const std::byte* address) {

@@ -7,70 +7,76 @@
 #include <vector>
 
 #include "support/interpreter.hpp"
+#include "support/interpreter_order.hpp"
 #include "support/interpreter_values.hpp"
 
 namespace ringlet::testing::interpreter {
 
-// Time is counted in epochs, from 1. A barrier or a new workgroup starts the next.
-struct Clock {
-  std::uint32_t now = 0;
-  std::uint32_t group_start = 0;
+// Of one workgroup.
+struct SharedMemory {
+  struct Array {
+    std::vector<std::byte> data;
+    std::vector<History> history;
+    std::vector<std::uint8_t> written;
+  };
+
+  explicit SharedMemory(const ir::Kernel& kernel);
+  // Objects if a peer may still be using it.
+  void end(const Clock& owner);
+
+  std::vector<Array> arrays;       // By buffer.
+  std::vector<Stamp> last_visits;  // By each workgroup of the cluster.
+  bool ended = false;
 };
 
-// The accesses to one place that a later access could race with.
-class History {
- public:
-  // Each says what is wrong with the access, if anything.
-  const char* read(const Clock& clock, std::uint32_t thread, ir::Space space);
-  const char* write(const Clock& clock, std::uint32_t thread);
-
- private:
-  static constexpr std::uint16_t several = 0xffff;
-
-  std::uint32_t written_ = 0;
-  std::uint32_t first_read_ = 0;
-  std::uint32_t last_read_ = 0;
-  std::uint16_t writer_ = 0;
-  std::uint16_t last_reader_ = 0;
-  bool read_as_constant_ = false;
+// A load, a store, an atomic operation or a prefetch, and who does it.
+struct Access {
+  ir::Id id;
+  const Threads& threads;
+  Registers& registers;
+  Clock& clock;
+  std::span<SharedMemory> cluster;
 };
 
 class Memory {
  public:
   Memory(const ir::Kernel& kernel, std::span<const HostBinding> bindings);
 
-  void start_group();
-  void barrier(bool order_buffers);
-  // Runs a load or a store.
-  void access(ir::Id id, const Threads& threads, Registers& registers);
+  void access(const Access& access);
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
+  // How often an atomic element of a bound buffer has changed.
+  [[nodiscard]] std::uint64_t signals() const { return signals_; }
 
  private:
   struct Region {
-    HostBinding binding;
+    HostBinding binding;      // With no data, if it is shared.
     std::size_t traffic = 0;  // Its place in the statistics.
     bool watched = false;     // Whether anything may write it.
-    std::vector<std::byte> shared_data;
-    std::vector<History> shared_history;
   };
 
-  void locate(const ir::Instruction& instruction, const Threads& threads, Column indices);
-  void watch(const ir::Instruction& instruction, const Threads& threads);
-  const char* watch_global(const ir::Instruction& instruction, std::uint32_t thread);
+  void locate(const Access& access);
+  void watch_shared(const Access& access);
+  static SharedMemory& reach(const Access& access, std::uint32_t thread, std::uint64_t peer);
+  void watch_global(const Access& access);
   History* global_history(const std::byte* address);
+  void pass_knowledge(const Access& access);
+  void move(const Access& access);
   void count(const ir::Instruction& instruction, const Threads& threads);
 
   const ir::Kernel& kernel_;
   std::vector<Region> regions_;
-  std::vector<std::int64_t> offsets_;  // Of each thread's current access, in bytes from `data`.
-  Clock shared_clock_;
-  Clock global_clock_;
+  // Of each thread's current access: in bytes from `data`, and on the host.
+  std::vector<std::int64_t> offsets_;
+  std::vector<std::byte*> addresses_;
   // Global history goes by host address, since bindings may overlap, and in pages, since they may
   // be huge and sparse. One entry covers the smallest element that is watched.
   int granule_shift_ = 4;
   std::unordered_map<std::uintptr_t, std::vector<History>> pages_;
   std::uintptr_t last_page_ = 0;
   History* last_entries_ = nullptr;
+  History::Visits visits_;
+  std::unordered_map<const std::byte*, Knowledge> released_;  // Through each atomic element.
+  std::uint64_t signals_ = 0;
   Statistics statistics_;
 };
 

@@ -31,7 +31,9 @@ std::vector<std::vector<Id>> find_deaths(const std::vector<ir::Instruction>& cod
   for (auto id = static_cast<Id>(code.size()); id-- > 0;) {
     if (code[id].op == Op::end_loop) loops.push_back(id);
     if (code[id].op == Op::begin_loop) loops.pop_back();
-    for (const Id operand : code[id].operands) {
+    std::array<Id, 6> sources{code[id].peer};
+    std::copy(code[id].operands.begin(), code[id].operands.end(), sources.begin() + 1);
+    for (const Id operand : sources) {
       if (operand == ir::no_id || dies[operand]) continue;
       const auto outermost =
           std::find_if(loops.begin(), loops.end(), [&](Id end) { return opener[end] > operand; });
@@ -165,6 +167,8 @@ struct Step {
         return each([](T a, T b) { return a << below_width(b); });
       case Op::shift_right:
         return each([](T a, T b) { return a >> below_width(b); });
+      case Op::count_ones:
+        return each([](T a) { return static_cast<T>(std::popcount(a)); });
       case Op::bit_and:
         return each([](T a, T b) { return a & b; });
       case Op::bit_or:
@@ -255,6 +259,25 @@ void compute(const ir::Kernel& kernel, Id id, const Threads& threads, Registers&
       return Step<std::uint64_t>{threads, operands, results}.run(instruction);
     default:
       return Step<std::uint32_t>{threads, operands, results}.run(instruction);
+  }
+}
+
+void exchange(const ir::Instruction& instruction, std::uint32_t width, const Threads& threads,
+              const Registers& registers, std::uint64_t* results) {
+  const Column value = registers.read(instruction.operands[0]);
+  const Column source = registers.read(instruction.operands[1]);
+  for (const std::uint32_t t : threads) {
+    const std::uint32_t first = t & ~(width - 1);
+    if (instruction.op == Op::shuffle_xor) {
+      results[t] = value[t ^ static_cast<std::uint32_t>(instruction.immediate)];
+    } else if (instruction.op == Op::shuffle) {
+      if (source[t] >= width) throw KernelFault(concat("the subgroup has no thread ", source[t]));
+      results[t] = value[first + static_cast<std::uint32_t>(source[t])];
+    } else if (t == first) {
+      std::uint64_t votes = 0;
+      for (std::uint32_t lane = 0; lane < width; ++lane) votes |= value[first + lane] << lane;
+      std::fill_n(results + first, width, votes);
+    }
   }
 }
 

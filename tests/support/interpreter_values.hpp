@@ -38,4 +38,8 @@ class Registers {
 // Runs an instruction whose value follows from its operands alone.
 void compute(const ir::Kernel& kernel, ir::Id id, const Threads& threads, Registers& registers);
 
+// Runs a ballot or a shuffle, within aligned runs of `width` of all the workgroup's threads.
+void exchange(const ir::Instruction& instruction, std::uint32_t width, const Threads& threads,
+              const Registers& registers, std::uint64_t* results);
+
 }  // namespace ringlet::testing::interpreter

@@ -10,9 +10,10 @@ namespace {
 class Executor {
  public:
   Executor(const plan::Schedule& schedule, const DeviceProfile& profile,
-           std::span<const std::span<std::byte>> arguments)
+           std::span<const std::span<std::byte>> arguments, Order order)
       : schedule_(schedule),
         profile_(profile),
+        conditions_{order, static_cast<std::uint32_t>(profile.ballot_width)},
         scratch_(schedule.scratch_bytes),
         scratch_written_(schedule.scratch_bytes),
         memories_(arguments.begin(), arguments.end()) {
@@ -56,15 +57,19 @@ class Executor {
   }
 
   void check_overlaps(const plan::Launch& launch, const ir::Kernel& kernel) const {
-    std::size_t index = 0;
-    for (const ir::Buffer& buffer : kernel.buffers) {
-      if (buffer.space == ir::Space::shared || index == launch.bindings.size()) continue;
-      const plan::Binding& binding = launch.bindings[index++];
-      if (buffer.space != ir::Space::writable || buffer.use == ir::Use::coherent) continue;
-      for (const plan::Binding& other : launch.bindings) {
-        require(&other == &binding || other.argument != binding.argument ||
-                    other.end <= binding.begin || binding.end <= other.begin,
-                "the writable binding ", buffer.name, " overlaps another");
+    std::vector<ir::Buffer> bound = kernel.buffers;
+    std::erase_if(bound,
+                  [](const ir::Buffer& buffer) { return buffer.space == ir::Space::shared; });
+    const std::size_t count = std::min(bound.size(), launch.bindings.size());
+    for (std::size_t i = 0; i < count; ++i) {
+      if (bound[i].space != ir::Space::writable) continue;
+      const plan::Binding& binding = launch.bindings[i];
+      for (std::size_t j = 0; j < count; ++j) {
+        const plan::Binding& other = launch.bindings[j];
+        require(i == j || other.argument != binding.argument || other.end <= binding.begin ||
+                    binding.end <= other.begin ||
+                    (bound[i].use >= ir::Use::coherent && bound[j].use >= ir::Use::coherent),
+                "the writable binding ", bound[i].name, " overlaps another");
       }
     }
   }
@@ -84,7 +89,7 @@ class Executor {
     }
 
     const Statistics added =
-        interpret(generated.kernel, launch.groups, bindings, launch.parameters);
+        interpret(generated.kernel, launch.groups, bindings, launch.parameters, conditions_);
     statistics_.wavefronts += added.wavefronts;
     statistics_.ideal_wavefronts += added.ideal_wavefronts;
     for (std::size_t i = 0; i < added.traffic.size(); ++i) {
@@ -96,6 +101,7 @@ class Executor {
 
   const plan::Schedule& schedule_;
   const DeviceProfile& profile_;
+  Conditions conditions_;
   std::vector<std::byte> scratch_;
   std::vector<std::uint8_t> scratch_written_;
   std::vector<std::span<std::byte>> memories_;  // The arguments, then the scratch.
@@ -107,8 +113,8 @@ class Executor {
 }  // namespace
 
 Statistics interpret(const plan::Schedule& schedule, const DeviceProfile& profile,
-                     std::span<const std::span<std::byte>> arguments) {
-  return Executor(schedule, profile, arguments).run();
+                     std::span<const std::span<std::byte>> arguments, Order order) {
+  return Executor(schedule, profile, arguments, order).run();
 }
 
 }  // namespace ringlet::testing

@@ -11,10 +11,10 @@ namespace ringlet::testing {
 
 // Verifies each kernel for `profile`. Beside the interpreter's objections, it throws a KernelFault
 // at a launch beyond the profile's limits, a binding beyond its argument, a writable binding that
-// overlaps another, and a read of scratch that nothing has written.
+// overlaps another unless both are coherent, and a read of scratch that nothing has written.
 //
 // The statistics' traffic is for each argument, then for the scratch, then for all tables.
 Statistics interpret(const plan::Schedule& schedule, const DeviceProfile& profile,
-                     std::span<const std::span<std::byte>> arguments);
+                     std::span<const std::span<std::byte>> arguments, Order order = Order::forward);
 
 }  // namespace ringlet::testing

@@ -12,6 +12,7 @@ namespace ringlet::backends::cuda {
 namespace {
 
 constexpr int oldest_architecture = 5;  // What the PTX emitter targets.
+constexpr int cluster_level = 90;       // And the newest that it uses.
 // Pinning more than this would starve the rest of the machine. Copies still work, more slowly.
 constexpr std::int64_t max_pinned_bytes = std::int64_t{1} << 30;
 
@@ -49,19 +50,18 @@ DeviceInfo info_of(Ordinal device) {
 
 int code_level_of(Ordinal device) {
   constexpr int first_driver_with_cache_hints = 11040;
-  constexpr int newest_level = 90;
+  constexpr int first_driver_with_clusters = 12000;
   int version = 0;
   check(driver().driver_get_version(&version), "tell its version");
   if (version < first_driver_with_cache_hints) return 0;
   return std::min(10 * attribute(device, DeviceAttribute::compute_capability_major) +
                       attribute(device, DeviceAttribute::compute_capability_minor),
-                  newest_level);
+                  version < first_driver_with_clusters ? cluster_level - 1 : cluster_level);
 }
 
 // Only whole data-centre cards have room for more than the portable size.
 int max_cluster_of(Ordinal device) {
   const int major = attribute(device, DeviceAttribute::compute_capability_major);
-  if (major < 9) return 1;
   const bool whole = attribute(device, DeviceAttribute::multiprocessor_count) >= 100;
   return major <= 10 && whole ? 2 * portable_cluster : portable_cluster;
 }
@@ -82,7 +82,7 @@ DeviceProfile profile_of(Ordinal device) {
   profile.threads_per_unit = attribute(device, Attribute::max_threads_per_multiprocessor);
   profile.cache_bytes = attribute(device, Attribute::l2_cache_size);
   profile.code_level = code_level_of(device);
-  profile.max_cluster = max_cluster_of(device);
+  profile.max_cluster = profile.code_level < cluster_level ? 1 : max_cluster_of(device);
   return profile;
 }
 

@@ -241,6 +241,12 @@ Fusion::Fusion(const Kernels& kernels, const Edge& edge, const Places& places,
   }
 }
 
+bool Fusion::ignores(std::int64_t step) const {
+  const auto unmoved = [&](const auto& user) { return user.index.change(step) == 0; };
+  return std::all_of(taps_.begin(), taps_.end(), unmoved) &&
+         std::all_of(windows_.begin(), windows_.end(), unmoved);
+}
+
 template <class Visit>
 void Fusion::for_each_strip(const Frame& frame, const Entries& entries, Visit visit) const {
   const std::int64_t rows = Registers::strip_rows(kernels_);

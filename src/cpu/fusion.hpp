@@ -31,6 +31,8 @@ class Fusion {
   void store(const Frame& frame, const Entries& entries) const;
   // In place, with the results conjugated so that a forward DFT inverts them. The factors are ±1.
   void filter(const Frame& frame, const Entries& entries) const;
+  // Whether it gives the same values for the same entries at places `step` apart.
+  [[nodiscard]] bool ignores(std::int64_t step) const;
 
  private:
   class Strip;

@@ -78,6 +78,7 @@ class LinePlanner {
   [[nodiscard]] LinePlan plan() const {
     if (split_.method == Split::Method::whole) return whole();
     if (split_.method == Split::Method::bluestein) return bluestein();
+    if (line_.parity != Parity::none) return mirrored_four_step();
     if (line_.symmetry != Symmetry::none) return real_four_step();
     return role_ == Role::after_turn ? reversed_four_step() : complex_four_step();
   }
@@ -121,11 +122,9 @@ class LinePlanner {
     const bool shuffled = line_.shuffled_outputs > 0;
     if (free_.output && !shuffled && line_.symmetry != Symmetry::real_input)
       return WorkPlace::output;
-    const bool extended = shuffled && line_.length > line_.shuffled_outputs;
     // Saving scratch is worth a slower pass.
     const std::int64_t numbers = line_.symmetry == Symmetry::none ? 2 * line_.length : line_.length;
-    if (numbers * bytes_of(kernels_.precision) <= largest_own_room || extended)
-      return WorkPlace::room;
+    if (numbers * bytes_of(kernels_.precision) <= largest_own_room) return WorkPlace::room;
     if (free_.output && line_.symmetry != Symmetry::real_output) return WorkPlace::output;
     if (free_.input && line_.symmetry != Symmetry::real_input) return WorkPlace::input;
     return WorkPlace::room;
@@ -209,6 +208,39 @@ class LinePlanner {
                   Form::real};
     if (!forward) plan.passes = {{spectrum, rows, by_rows}, {by_columns, columns, signal}};
     return plan;
+  }
+
+  // With a parity, columns j₂ and second − j₂ mirror each other. So only half are transformed, and
+  // their twiddled rows are Hermitian (times i, if it is odd): as many reals as the line has.
+  [[nodiscard]] LinePlan mirrored_four_step() const {
+    const std::int64_t first = split_.first;
+    const std::int64_t second = split_.second;
+    const std::int64_t middle = second / 2;
+    const std::int64_t kept = first / 2 + 1;
+    const bool odd = line_.parity == Parity::odd;
+    const math::RootTable<long double> roots(line_.length);
+    const auto twiddle = [&](std::int64_t p, std::int64_t r) {
+      return math::multiply(roots(p * r), odd ? Exact(0, 1) : Exact(1));
+    };
+    // The middle column is real only once it is twiddled.
+    const auto columns = steps_for(middle + 1);
+    columns->add_dft(first, Symmetry::real_input);
+    columns->add_product_at(middle, kept, twiddle);
+    const auto rows = steps_for(kept);
+    rows->add_product(middle, twiddle, {.exponential = true});
+    rows->add_dft(second, Symmetry::real_output);
+
+    LineMap sink = sink_;
+    for (Segment& segment : sink) {
+      segment.element_part = Part::real;
+      if (odd) segment.factors = {-segment.factors[0], -segment.factors[1]};
+    }
+    const LineMap work = mirrored_places(line_.parity, line_.length / 2, first);
+    return {{{{line_.source, 1, second, first, true}, columns, {work, first, 1, kept}},
+             {{work, 1, first, middle + 1}, rows, {sink, 1, first, second, true}}},
+            free_.output ? WorkPlace::output : WorkPlace::room,
+            line_.shuffled_outputs,
+            Form::real};
   }
 
   // Two four-step DFTs of the padded length, the second in reverse, so that they share the middle

@@ -5,11 +5,14 @@
 
 #include "core/error.hpp"
 #include "core/numbers.hpp"
+#include "cpu/fusion.hpp"
 #include "cpu/memory.hpp"
 #include "cpu/thread_pool.hpp"
 
 namespace ringlet::cpu {
 namespace {
+
+constexpr std::int64_t most_kept_bytes = std::int64_t{2} << 20;
 
 std::int64_t spacing(const Loop& loop) {
   return std::abs(loop.in_stride) + std::abs(loop.out_stride);
@@ -29,6 +32,17 @@ Loop take_lane_loop(Loops& loops, std::int64_t entry_spacing, int lanes) {
   }
   const Loop taken = loops[best];
   loops.erase(loops.begin() + best);
+  return taken;
+}
+
+// Removes and returns a loop over kernels that share one input, if the others can fill the lanes.
+Loop take_bank_loop(Loops& loops, const LineStorage& in, int lines_per_tile) {
+  const auto bank = std::find_if(loops.begin(), loops.end(), [&](const Loop& loop) {
+    return loop.in_stride == 0 && (in.fusion == nullptr || in.fusion->ignores(loop.place_stride));
+  });
+  if (bank == loops.end() || 2 * iterations(loops) <= bank->length * lines_per_tile) return {};
+  const Loop taken = *bank;
+  loops.erase(bank);
   return taken;
 }
 
@@ -66,8 +80,11 @@ class Pass final : public Task {
       work_rows_ = std::max(work_rows_, back_->work_rows());
     }
     tile_bytes_ = round_up(tile_bytes_, kernels.row_bytes);
+    if (steps_->positions().per_block == 1) lines_per_tile_ = kernels.lanes;
+    if (pass.turn && sum_.length * tile_bytes_ <= most_kept_bytes) {
+      bank_ = take_bank_loop(outer_, in, static_cast<int>(lines_per_tile_));
+    }
     if (steps_->positions().per_block == 1) {
-      lines_per_tile_ = kernels.lanes;
       lanes_ =
           take_lane_loop(outer_, spacing({1, in.entry_stride, out.entry_stride}), kernels.lanes);
       if (2 * lanes_.length <= kernels.lanes && !outer_.empty()) {
@@ -76,9 +93,9 @@ class Pass final : public Task {
         outer_.pop_back();
       }
     }
-    counts_ = {divide_up(lanes_.length, lines_per_tile_), divide_up(runs_.length, runs_per_tile_),
-               steps_->positions().blocks()};
-    tiles_ = counts_[0] * counts_[1] * counts_[2] * iterations(outer_);
+    counts_ = {bank_.length, divide_up(lanes_.length, lines_per_tile_),
+               divide_up(runs_.length, runs_per_tile_), steps_->positions().blocks()};
+    tiles_ = counts_[0] * counts_[1] * counts_[2] * counts_[3] * iterations(outer_);
   }
 
   void run(const Frame& frame) const override {
@@ -93,15 +110,22 @@ class Pass final : public Task {
                                     std::int64_t repeats) const override {
     const std::int64_t lines = repeats * line_count_;
     return concat(indent, "pass: ", description_, "; ", repeats * tiles_, " tiles; reads ",
-                  lines * sum_.length * load_.line_bytes(), " bytes, writes ",
+                  lines / bank_.length * sum_.length * load_.line_bytes(), " bytes, writes ",
                   lines * store_.line_bytes(), "\n");
   }
 
  private:
   // Where a tile lies: its place in each of `counts_`, and the offsets from the outer loops.
   struct Cursor {
-    std::array<std::int64_t, 3> places{};
+    std::array<std::int64_t, 4> places{};
     Offsets offsets;
+  };
+
+  // Beside the tile's own. Each is as large as its rows.
+  struct Stores {
+    std::byte* total;    // Of a sum.
+    std::byte* spectra;  // One for each term, kept for the kernels of a bank.
+    bool spectra_are_made;
   };
 
   void describe(const LinePass& pass, const LineStorage& in, const LineStorage& out) {
@@ -144,26 +168,27 @@ class Pass final : public Task {
 
   void run_tiles(const Frame& frame, std::int64_t begin, std::int64_t end) const {
     static thread_local AlignedBytes own;
-    const std::int64_t tile_count = sum_.length > 1 ? 3 : 2;
+    const std::int64_t tile_count = bank_.length > 1 ? 3 + sum_.length : (sum_.length > 1 ? 3 : 2);
     std::byte* memory = own.reserve(tile_count * tile_bytes_ + work_rows_ * kernels_.row_bytes);
     std::byte* work = memory + tile_count * tile_bytes_;
     for (std::int64_t tile = begin; tile < end;) {
       Cursor cursor = locate(tile);
       do {
-        run_tile(frame, cursor, {memory, memory + tile_bytes_, work, cursor.places[2]},
-                 memory + 2 * tile_bytes_);
+        run_tile(frame, cursor, {memory, memory + tile_bytes_, work, cursor.places[3]},
+                 {memory + 2 * tile_bytes_, memory + 3 * tile_bytes_,
+                  tile > begin && cursor.places[0] > 0});
       } while (++tile < end && advance(cursor));
     }
   }
 
-  // `total` is as large as the tile's rows, if there is a sum.
-  void run_tile(const Frame& frame, const Cursor& cursor, Tile tile, std::byte* total) const {
-    const std::int64_t first_line = cursor.places[0] * lines_per_tile_;
-    const std::int64_t first_run = cursor.places[1] * runs_per_tile_;
+  void run_tile(const Frame& frame, const Cursor& cursor, Tile tile, Stores stores) const {
+    const std::int64_t first_line = cursor.places[1] * lines_per_tile_;
+    const std::int64_t first_run = cursor.places[2] * runs_per_tile_;
     const auto lines = static_cast<int>(std::min(lines_per_tile_, lanes_.length - first_line));
     const auto runs = static_cast<int>(std::min(runs_per_tile_, runs_.length - first_run));
     const auto move = [&](const Transfer& transfer, std::int64_t term, bool loads) {
       Offsets at = cursor.offsets;
+      at.advance(bank_, cursor.places[0]);
       at.advance(lanes_, first_line);
       at.advance(runs_, first_run);
       at.advance(sum_, term);
@@ -174,18 +199,28 @@ class Pass final : public Task {
                      tile);
       }
     };
-    for (std::int64_t term = 0; term < sum_.length; ++term) {
-      if (term > 0) std::swap(tile.rows, total);
+    const auto transform = [&](std::int64_t term) {
       // Idle lanes are cleared too, since stale subnormals would slow the others down.
       if (!load_.covers(tile.block) || std::int64_t{lines} * runs < lines_per_tile_) {
         std::memset(tile.rows, 0, load_.tile_bytes());
       }
       move(load_, term, true);
       steps_->run(tile);
+    };
+    for (std::int64_t term = 0; term < sum_.length; ++term) {
+      if (term > 0) std::swap(tile.rows, stores.total);
+      if (stores.spectra_are_made) {
+        std::memcpy(tile.rows, stores.spectra + term * tile_bytes_, tile_bytes_);
+      } else {
+        transform(term);
+        if (bank_.length > 1)
+          std::memcpy(stores.spectra + term * tile_bytes_, tile.rows, tile_bytes_);
+      }
       if (spectrum_) move(*spectrum_, term, true);
       if (term > 0) {
         const std::int64_t vector = kernels_.vector_bytes;
-        kernels_.accumulate({total, vector}, {tile.rows, vector}, spectrum_->tile_bytes() / vector);
+        kernels_.accumulate({stores.total, vector}, {tile.rows, vector},
+                            spectrum_->tile_bytes() / vector);
       }
     }
     if (back_) back_->run(tile);
@@ -198,7 +233,8 @@ class Pass final : public Task {
   Transfer store_;
   std::int64_t line_count_;
   Loops outer_;
-  Loop sum_;  // These three are for a turn.
+  Loop sum_;  // These four are for a turn.
+  Loop bank_;
   std::optional<Transfer> spectrum_;
   std::shared_ptr<const TileSteps> back_;
   std::int64_t tile_bytes_;
@@ -208,7 +244,7 @@ class Pass final : public Task {
   Loop runs_;   // Fills the lanes that a short `lanes_` leaves.
   std::int64_t lines_per_tile_ = 1;
   std::int64_t runs_per_tile_ = 1;
-  std::array<std::int64_t, 3> counts_{};  // The tiles along lanes, runs and positions.
+  std::array<std::int64_t, 4> counts_{};  // The tiles along the bank, lanes, runs and positions.
   std::int64_t tiles_ = 0;
 };
 

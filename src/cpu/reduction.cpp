@@ -71,6 +71,7 @@ Reduction cosine_1(std::int64_t n, bool orthogonalize) {
   const std::int64_t length = 2 * (n - 1);
   const LineMap even{reals(Part::real, 0, n, 0, 1), reals(Part::real, n, length, length, -1)};
   Reduction line{length, Symmetry::real_input, even, even};
+  line.parity = Parity::even;
   if (!orthogonalize) return line;
   for (const std::int64_t end_point : {std::int64_t{0}, n - 1}) {
     weigh(line.source, n, end_point, sqrt2);
@@ -86,7 +87,9 @@ Reduction sine_1(std::int64_t n) {
     return LineMap{reals(part, 1, n + 1, -1, 1, sign),
                    reals(part, n + 2, length, length - 1, -1, -sign)};
   };
-  return {length, Symmetry::real_input, odd(Part::real, 1), odd(Part::imag, -1)};
+  Reduction line{length, Symmetry::real_input, odd(Part::real, 1), odd(Part::imag, -1)};
+  line.parity = Parity::odd;
+  return line;
 }
 
 Reduction cosine_2(std::int64_t n, bool orthogonalize) {
@@ -244,6 +247,23 @@ LineMap hermitian_places(const LineMap& map, std::int64_t length, std::int64_t m
     segment.residues = {modulus, modulus / 2, modulus / 2 + 1};
     if (modulus % 2 == 0) places.push_back(segment);
   }
+  drop_empty(places);
+  return places;
+}
+
+LineMap mirrored_places(Parity parity, std::int64_t half, std::int64_t modulus) {
+  const Residues complex{modulus, 1, (modulus + 1) / 2};
+  LineMap places;
+  if (parity == Parity::even) {
+    places = {reals(Part::real, 0, half + 1, 0, 1),
+              reals(Part::real, half + 1, half + complex.end, half + modulus, -1),
+              reals(Part::imag, modulus, half, half + modulus, -1)};
+  } else {
+    places = {reals(Part::real, modulus, half, -1, 1),
+              reals(Part::real, half + 1, half + modulus / 2 + 1, -half - 1, 1),
+              reals(Part::imag, 0, half, half - 1, -1)};
+  }
+  places.back().residues = complex;
   drop_empty(places);
   return places;
 }

@@ -69,6 +69,14 @@ struct Phase {
 // each pair k and length − k is enough.
 enum class Symmetry : std::uint8_t { none, real_input, real_output };
 
+// Of a real input about index 0, as in a cosine or sine transform of type I.
+enum class Parity : std::uint8_t { none, even, odd };
+
+// For a sequence of 2·half reals with a parity, after DFTs of length `modulus`: a place among the
+// line's own entries for each real number that is not implied by another. Index k + modulus·j is
+// bin k of the j-th DFT, up to the middle of each. It takes an entry that is ±k by `modulus`.
+LineMap mirrored_places(Parity parity, std::int64_t half, std::int64_t modulus);
+
 // source → (−1)^index if `alternate` → before → DFT → after → sink → scale
 struct Reduction {
   std::int64_t length = 1;
@@ -79,6 +87,7 @@ struct Reduction {
   std::optional<Phase> before;
   std::optional<Phase> after;
   double scale = 1;
+  Parity parity = Parity::none;
   LineMap unpadded_source;
   // For cosine and sine transforms, whose maps shuffle the line: the entries on each side.
   std::int64_t shuffled_inputs = 0;

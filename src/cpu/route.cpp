@@ -14,9 +14,10 @@ constexpr std::int64_t long_axis = 4096;
 bool is_trigonometric(Kind kind) { return kind == Kind::cosine || kind == Kind::sine; }
 bool is_cropped(const Axis& axis) { return axis.output_length != 0; }
 
-// The axes in the order in which they are transformed. A real transform's halved axis is the one
-// next to the real side. The longest goes first, where its output is free, or else last, where its
-// input may be, and where a filter turns round.
+}  // namespace
+
+// A real transform's halved axis is the one next to the real side. The longest goes first, where
+// its output is free, or else last, where its input may be, and where a filter turns round.
 std::vector<std::size_t> ordered_axes(const TransformProblem& problem) {
   const bool real_input =
       problem.kind == Kind::real_to_complex || problem.kind == Kind::real_filter;
@@ -39,8 +40,6 @@ std::vector<std::size_t> ordered_axes(const TransformProblem& problem) {
   return order;
 }
 
-}  // namespace
-
 Loop loop_along(const TransformProblem& problem, const Axis& axis, std::int64_t place_stride) {
   return {axis.length, axis.input_stride * problem.input.element_bytes(),
           axis.output_stride * problem.output.element_bytes(), place_stride};
@@ -54,20 +53,21 @@ void take_line(Loop& line, Ends& ends) {
 }
 
 Route::Route(const Kernels& kernels, TransformProblem problem, const Places& places,
-             const Ends& ends, std::int64_t items)
+             const Ends& ends, std::int64_t items, const std::optional<Stretch>& stretch)
     : kernels_(kernels), problem_(std::move(problem)), places_(places), ends_(ends) {
   for (Axis& axis : problem_.axes) {
     if (axis.output_length == axis.length) axis.output_length = 0;
   }
-  choose_legs();
+  choose_legs(stretch ? stretch->order : ordered_axes(problem_));
+  if (stretch) keep_legs(stretch->side);
+  if (!stretch && is_filter(problem_.kind)) summing_leg_ = legs_.size() / 2;
   middle_ = choose_middle();
   items_ = measure_items(items);
   const std::int64_t at_once = chunking(data_bytes()).units;
   for (std::size_t leg = 0; leg < legs_.size(); ++leg) plan_leg(leg, at_once);
 }
 
-void Route::choose_legs() {
-  const std::vector<std::size_t> order = ordered_axes(problem_);
+void Route::choose_legs(const std::vector<std::size_t>& order) {
   const Kind kind = problem_.kind;
   for (const std::size_t axis : order) {
     Leg leg{axis, kind, problem_.axes[axis]};
@@ -91,7 +91,11 @@ void Route::choose_legs() {
   }
 }
 
-std::size_t Route::summing_leg() const { return is_filter(problem_.kind) ? legs_.size() / 2 : 0; }
+void Route::keep_legs(Stretch::Side side) {
+  const auto turn = legs_.begin() + std::ssize(legs_) / 2;
+  side == Stretch::Side::before_turn ? legs_.erase(turn, legs_.end())
+                                     : legs_.erase(legs_.begin(), turn);
+}
 
 bool Route::output_may_hold_work() const {
   const Kind last = legs_.back().kind;
@@ -145,10 +149,10 @@ std::int64_t Route::middle_extent(std::size_t axis) const {
 }
 
 // The terms of the sum that lie between legs.
-std::int64_t Route::middle_terms() const { return summing_leg() > 0 ? ends_.in.sum.length : 1; }
+std::int64_t Route::middle_terms() const { return summing_leg_ > 0 ? ends_.in.sum.length : 1; }
 
 std::int64_t Route::item_entries(std::size_t done) const {
-  std::int64_t entries = done <= summing_leg() ? middle_terms() : 1;
+  std::int64_t entries = done <= summing_leg_ ? middle_terms() : 1;
   for (std::size_t axis = 0; axis < problem_.axes.size(); ++axis) entries *= extent(axis, done);
   return entries;
 }
@@ -195,7 +199,7 @@ void Route::plan_leg(std::size_t leg, std::int64_t items) {
       in == out || (problem_.in_place() && in != Slot::work_array && out != Slot::work_array);
   const FreeEnds free{may_reuse_input(leg),
                       !shared && !is_cropped(line) && (!is_last(leg) || output_may_hold_work())};
-  const std::int64_t terms = leg == summing_leg() ? middle_terms() : 1;
+  const std::int64_t terms = leg == summing_leg_ ? middle_terms() : 1;
   const Lines lines{items * (item_entries(leg) / extent(axis, leg) / terms), side_by_side(line)};
   const auto reduced = [&](Kind way, const Axis& ends) {
     Reduction reduction = reduce(problem_, way, ends);
@@ -253,9 +257,9 @@ Ends Route::ends_of(std::size_t leg, Loops& lines) const {
   Ends ends{leg == 0 ? ends_.in : LineStorage{middle_},
             is_last(leg) ? ends_.out : LineStorage{middle_}};
   take_line(lines[legs_[leg].axis], ends);
-  ends.in.sum = leg == summing_leg() ? lines.back() : Loop{};
-  ends.in.spectrum = leg == summing_leg() ? ends_.in.spectrum : nullptr;
-  if (leg >= summing_leg()) lines.pop_back();
+  ends.in.sum = leg == summing_leg_ ? lines.back() : Loop{};
+  ends.in.spectrum = leg == summing_leg_ ? ends_.in.spectrum : nullptr;
+  if (leg >= summing_leg_) lines.pop_back();
   if (ends.in.fusion == nullptr && ends.in.spectrum == nullptr && ends.out.fusion == nullptr) {
     for (Loop& loop : lines) loop.place_stride = 0;  // So that they may merge.
   }

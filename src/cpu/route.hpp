@@ -21,12 +21,23 @@ struct Ends {
 // Makes `line` the one whose entries they hold, and so no longer a loop.
 void take_line(Loop& line, Ends& ends);
 
+// Which of a filter's legs a route takes, and the order of the whole filter's axes.
+struct Stretch {
+  enum class Side : std::uint8_t { before_turn, from_turn };
+
+  Side side;
+  std::vector<std::size_t> order;
+};
+
+// The axes in the order in which they are transformed. A filter turns round in the last.
+std::vector<std::size_t> ordered_axes(const TransformProblem& problem);
+
 class Route {
  public:
   // The problem's steps, windows and summed axis count only as far as `ends` has them. Its batch
   // tells only how lines lie: there are `items` at most.
   Route(const Kernels& kernels, TransformProblem problem, const Places& places, const Ends& ends,
-        std::int64_t items);
+        std::int64_t items, const std::optional<Stretch>& stretch = {});
 
   [[nodiscard]] std::int64_t least_scratch() const {
     return items_.least_scratch() + least_for_lines_;
@@ -45,9 +56,9 @@ class Route {
     Axis line;  // With this leg's own padding and cropping.
   };
 
-  void choose_legs();
+  void choose_legs(const std::vector<std::size_t>& order);
+  void keep_legs(Stretch::Side side);
   [[nodiscard]] bool is_last(std::size_t leg) const { return leg + 1 == legs_.size(); }
-  [[nodiscard]] std::size_t summing_leg() const;
   [[nodiscard]] bool output_may_hold_work() const;
   [[nodiscard]] Storage choose_middle() const;
   [[nodiscard]] std::int64_t extent(std::size_t axis, std::size_t done) const;
@@ -69,6 +80,7 @@ class Route {
   const Places& places_;
   Ends ends_;
   std::vector<Leg> legs_;
+  std::size_t summing_leg_ = 0;
   Storage middle_;
   Units items_;
   std::vector<AxisPlan> plans_;

@@ -31,6 +31,11 @@ class CostModel {
   }
 
   [[nodiscard]] double four_step(std::int64_t first, std::int64_t second) const {
+    if (line_.parity != Parity::none) {
+      if (second % 2 != 0) return impossible;
+      return pass_cost(second / 2 + 1, complex_rows(first), 1, 0) +
+             pass_cost(first / 2 + 1, second / 2, 1, 1);
+    }
     const bool real = line_.symmetry != Symmetry::none;
     return pass_cost(second, complex_rows(first), 1, 0) +
            pass_cost(real ? first / 2 + 1 : first, second, 1, 1);

@@ -1,11 +1,17 @@
 #include "cpu/thread_pool.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
 #include <exception>
-#include <memory>
+#include <mutex>
+#include <thread>
+#include <utility>
 
+#if __has_include(<pthread.h>)
+#include <pthread.h>
+#endif
 #ifdef __linux__
 #include <sched.h>
 #endif
@@ -18,6 +24,18 @@ namespace {
 
 // Several, so that a thread that starts late or is held up leaves its share to the others.
 constexpr std::int64_t ranges_per_thread = 4;
+// The passes of a job follow each other sooner than a sleeping thread can be woken.
+constexpr std::chrono::microseconds patience{100};
+
+// Grows in the child of each fork.
+int process_generation() {
+  static std::atomic<int> generation = 0;
+#if __has_include(<pthread.h>)
+  [[maybe_unused]] static const int watching =
+      pthread_atfork(nullptr, nullptr, [] { ++generation; });
+#endif
+  return generation;
+}
 
 int usable_cores() {
 #ifdef __linux__
@@ -27,119 +45,149 @@ int usable_cores() {
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
+enum class Duty : std::uint8_t { idle, invited, working, dismissed };
+
+// One thread's place. Its share is the same in equal loops, so its data are still in its cache.
+struct alignas(128) Seat {
+  std::atomic<std::int64_t> next = 0;
+  std::int64_t end = 0;
+  std::atomic<Duty> duty = Duty::idle;
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::thread thread;
+
+  void assign(Duty new_duty) {
+    {
+      const std::lock_guard lock(mutex);
+      duty = new_duty;
+    }
+    changed.notify_one();
+  }
+
+  void await_duty() {
+    const auto called = [this] { return duty != Duty::idle; };
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (!called() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+    if (called()) return;
+    std::unique_lock lock(mutex);
+    changed.wait(lock, called);
+  }
+
+  // Takes back an invitation, or waits for the work to end.
+  void release() {
+    Duty expected = Duty::invited;
+    if (duty.compare_exchange_strong(expected, Duty::idle)) return;
+    while (duty != Duty::idle) std::this_thread::yield();
+  }
+};
+
 }  // namespace
 
-struct ThreadPool::Loop {
-  LoopBody body;
-  std::int64_t count;
-  std::int64_t range;
-  int vacancies;  // Also the index of the next worker to join.
-  int active_workers = 0;
-  std::atomic<std::int64_t> next = 0;
-  std::atomic<bool> failed = false;
-  std::exception_ptr error = nullptr;
+class ThreadPool::Crew {
+ public:
+  Crew() = default;
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew() {
+    for (int worker = 1; worker <= workers_; ++worker) seats_[worker].assign(Duty::dismissed);
+    for (int worker = 1; worker <= workers_; ++worker) seats_[worker].thread.join();
+  }
 
-  void work(int worker) noexcept {
+  // A fork copies neither the threads nor a usable state of their locks.
+  [[nodiscard]] bool is_inherited() const { return generation_ != process_generation(); }
+  [[nodiscard]] int workers() const { return workers_; }
+
+  void run(std::int64_t count, int threads, LoopBody body) {
+    if (busy_.exchange(true)) return body(0, count, 0);
+    start_workers(threads - 1);
+    threads_ = std::min(threads, workers_ + 1);
+    body_ = &body;
+    range_ = divide_up(count, threads_ * ranges_per_thread);
+    failed_ = false;
+    for (int worker = 0; worker < threads_; ++worker) {
+      seats_[worker].next = count * worker / threads_;
+      seats_[worker].end = count * (worker + 1) / threads_;
+    }
+    for (int worker = 1; worker < threads_; ++worker) seats_[worker].assign(Duty::invited);
+    work(0);
+    for (int worker = 1; worker < threads_; ++worker) seats_[worker].release();
+    const std::exception_ptr error = std::exchange(error_, nullptr);
+    busy_ = false;
+    if (error) std::rethrow_exception(error);
+  }
+
+ private:
+  void start_workers(int count) {
     try {
-      while (!failed) {
-        const std::int64_t begin = next.fetch_add(range);
-        if (begin >= count) return;
-        body(begin, std::min(count, begin + range), worker);
+      while (workers_ < count) {
+        const int worker = workers_ + 1;
+        if (std::ssize(seats_) == worker) seats_.emplace_back();
+        Seat* seat = &seats_[worker];
+        seat->thread = std::thread([this, seat, worker] { serve(*seat, worker); });
+        ++workers_;
       }
-    } catch (...) {
-      if (!failed.exchange(true)) error = std::current_exception();
+    } catch (const std::exception&) {
+      // The system has no more threads to give. Those that exist still finish the loop.
     }
   }
-};
 
-// The child of a fork has every pool, but none of their workers.
-struct ThreadPool::Registry {
-  std::mutex mutex;
-  std::vector<ThreadPool*> pools;
-
-  static Registry& get() {
-    static auto* const registry = new Registry;
-    [[maybe_unused]] static const int hooked =
-        pthread_atfork([] { registry->mutex.lock(); }, [] { registry->mutex.unlock(); },
-                       [] {
-                         for (ThreadPool* pool : registry->pools) pool->forget_workers();
-                         registry->mutex.unlock();
-                       });
-    return *registry;
+  void serve(Seat& seat, int worker) {
+    while (seat.duty != Duty::dismissed) {
+      seat.await_duty();
+      Duty expected = Duty::invited;
+      if (!seat.duty.compare_exchange_strong(expected, Duty::working)) continue;
+      work(worker);
+      seat.duty = Duty::idle;
+    }
   }
+
+  // Its own share first, and then what the others have left.
+  void work(int worker) noexcept {
+    try {
+      for (int turn = 0; turn < threads_; ++turn) {
+        Seat& share = seats_[(worker + turn) % threads_];
+        while (!failed_ && share.next < share.end) {
+          const std::int64_t begin = share.next.fetch_add(range_);
+          if (begin < share.end) (*body_)(begin, std::min(share.end, begin + range_), worker);
+        }
+      }
+    } catch (...) {
+      if (!failed_.exchange(true)) error_ = std::current_exception();
+    }
+  }
+
+  int generation_ = process_generation();
+  std::atomic<bool> busy_ = false;
+  std::atomic<int> workers_ = 0;
+  std::deque<Seat> seats_ = std::deque<Seat>(1);  // The first is the caller's.
+  // The present loop.
+  const LoopBody* body_ = nullptr;
+  int threads_ = 1;
+  std::int64_t range_ = 1;
+  std::atomic<bool> failed_ = false;
+  std::exception_ptr error_;
 };
-
-ThreadPool::ThreadPool(int threads) : threads_(threads) {
-  const std::lock_guard lock(Registry::get().mutex);
-  Registry::get().pools.push_back(this);
-}
-
-// Builds over the old members, since waking, joining or destroying them would wait for ever.
-void ThreadPool::forget_workers() {
-  std::construct_at(&mutex_);
-  std::construct_at(&wake_);
-  std::construct_at(&finished_);
-  std::construct_at(&workers_);
-  loop_ = nullptr;
-  busy_ = false;
-}
 
 ThreadPool::~ThreadPool() {
-  {
-    const std::lock_guard lock(Registry::get().mutex);
-    std::erase(Registry::get().pools, this);
-  }
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  wake_.notify_all();
-  for (std::thread& worker : workers_) worker.join();
+  const Crew* crew = crew_;
+  if (crew != nullptr && !crew->is_inherited()) delete crew;
+}
+
+ThreadPool::Crew& ThreadPool::crew() {
+  Crew* crew = crew_;
+  if (crew != nullptr && !crew->is_inherited()) return *crew;
+  auto fresh = std::make_unique<Crew>();
+  return crew_.compare_exchange_strong(crew, fresh.get()) ? *fresh.release() : *crew;
 }
 
 int ThreadPool::started_workers() const {
-  const std::lock_guard lock(mutex_);
-  return static_cast<int>(workers_.size());
-}
-
-void ThreadPool::start_workers(int count) {
-  try {
-    while (static_cast<int>(workers_.size()) < count) workers_.emplace_back([this] { serve(); });
-  } catch (const std::exception&) {
-    // The system has no more threads to give. Those that exist still finish the loop.
-  }
-}
-
-void ThreadPool::serve() {
-  std::unique_lock lock(mutex_);
-  while (true) {
-    wake_.wait(lock, [this] { return stopping_ || (loop_ != nullptr && loop_->vacancies > 0); });
-    if (stopping_) return;
-    Loop& loop = *loop_;
-    const int worker = loop.vacancies--;
-    ++loop.active_workers;
-    lock.unlock();
-    loop.work(worker);
-    lock.lock();
-    if (--loop.active_workers == 0) finished_.notify_one();
-  }
+  const Crew* crew = crew_;
+  return crew != nullptr && !crew->is_inherited() ? crew->workers() : 0;
 }
 
 void ThreadPool::run(std::int64_t count, int threads, LoopBody body) {
   threads = std::min(threads, threads_);
-  if (threads <= 1 || busy_.exchange(true)) return body(0, count, 0);
-  Loop loop{body, count, divide_up(count, threads * ranges_per_thread), threads - 1};
-  std::unique_lock lock(mutex_);
-  start_workers(threads - 1);
-  loop_ = &loop;
-  lock.unlock();
-  for (int worker = 1; worker < threads; ++worker) wake_.notify_one();
-  loop.work(0);
-  lock.lock();
-  loop_ = nullptr;
-  finished_.wait(lock, [&] { return loop.active_workers == 0; });
-  busy_ = false;
-  if (loop.error) std::rethrow_exception(loop.error);
+  threads <= 1 ? body(0, count, 0) : crew().run(count, threads, body);
 }
 
 void parallel_for(ThreadPool* pool, std::int64_t count, std::int64_t points_per_item,
@@ -147,8 +195,10 @@ void parallel_for(ThreadPool* pool, std::int64_t count, std::int64_t points_per_
   if (count <= 0) return;
   if (pool == nullptr) return body(0, count, 0);
   const auto items = static_cast<double>(count);
-  const double repaid = items * static_cast<double>(points_per_item) / least_points_per_thread;
-  const double threads = std::min({repaid, items, static_cast<double>(pool->threads())});
+  const double points = items * static_cast<double>(points_per_item);
+  if (points < least_shared_points) return body(0, count, 0);
+  const double threads =
+      std::min({points / least_points_per_thread, items, static_cast<double>(pool->threads())});
   pool->run(count, static_cast<int>(threads), body);
 }
 

@@ -2,16 +2,13 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
-#include <mutex>
-#include <thread>
-#include <vector>
 
 namespace ringlet::cpu {
 
-// Tens of microseconds of work, which is what waking a thread costs.
-constexpr std::int64_t least_points_per_thread = 32768;
+// Tens of microseconds of work, which is what waking threads costs.
+constexpr std::int64_t least_shared_points = 65536;
+constexpr std::int64_t least_points_per_thread = 16384;
 
 // A borrowed `void(std::int64_t begin, std::int64_t end, int worker)`. Unlike std::function it
 // never allocates.
@@ -33,10 +30,11 @@ class LoopBody {
   void (*call_)(const void*, std::int64_t, std::int64_t, int);
 };
 
+// In the child of a fork it starts new workers.
 class ThreadPool {
  public:
   // `threads` counts the caller's.
-  explicit ThreadPool(int threads);
+  explicit ThreadPool(int threads) : threads_(threads) {}
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
@@ -48,20 +46,11 @@ class ThreadPool {
   void run(std::int64_t count, int threads, LoopBody body);
 
  private:
-  struct Loop;
-  struct Registry;
-  void forget_workers();
-  void start_workers(int count);
-  void serve();
+  class Crew;
+  Crew& crew();
 
   int threads_;
-  std::atomic<bool> busy_ = false;
-  mutable std::mutex mutex_;  // Guards all that follows.
-  std::condition_variable wake_;
-  std::condition_variable finished_;
-  std::vector<std::thread> workers_;
-  Loop* loop_ = nullptr;
-  bool stopping_ = false;
+  std::atomic<Crew*> crew_ = nullptr;
 };
 
 // 1 for no pool.

@@ -140,6 +140,19 @@ void TileSteps::add_product(std::int64_t rows, const Factor& factor, FactorTrait
   });
 }
 
+void TileSteps::add_product_at(std::int64_t position, std::int64_t rows, const Factor& factor) {
+  const int lanes = positions_.per_block;
+  const auto in_block = [&](std::int64_t lane, std::int64_t row) {
+    return lane == position % lanes ? factor(position, row) : 1;
+  };
+  const auto tables = std::make_shared<const FactorTables>(
+      tabulate(*kernels_, {lanes, lanes}, rows, in_block, false));
+  steps_.emplace_back([=, multiply = kernels_->multiply](Tile& tile) {
+    if (tile.block != position / lanes) return;
+    multiply({tile.rows, tile.rows, rows, tables->scalars.at(0), tables->vectors.at(0)});
+  });
+}
+
 void TileSteps::add_zero_vector(std::int64_t index) {
   rows_ = std::max(rows_, index / 2 + 1);
   steps_.emplace_back([index, bytes = kernels_->vector_bytes](Tile& tile) {

@@ -44,6 +44,8 @@ class TileSteps {
   // A real side is `length` real rows, and the other then has length/2 + 1 complex rows.
   void add_dft(std::int64_t length, Symmetry symmetry = Symmetry::none);
   void add_product(std::int64_t rows, const Factor& factor, FactorTraits traits);
+  // At one position alone.
+  void add_product_at(std::int64_t position, std::int64_t rows, const Factor& factor);
   // From real rows that hold a line's entries to `vectors` vectors of a DFT's input, and from its
   // output to the entries. The elements are complex rows, or real ones if `real`.
   void add_source_map(const LineMap& map, std::int64_t vectors, bool real);

@@ -24,27 +24,27 @@ bool is_broadcast(const TransformProblem& problem, std::size_t batch_axis) {
          (!load.step || std::all_of(load.step->taps.begin(), load.step->taps.end(), ignores));
 }
 
-// A filter as two transforms, with one item's spectrum dense between them.
+// A filter of several axes, cut before the one where it turns. One item lies dense in between.
 struct Halves {
-  explicit Halves(const TransformProblem& filter) : forward(filter), backward(filter) {
-    const bool real = filter.kind == Kind::real_filter;
-    forward.kind = real ? Kind::real_to_complex : Kind::forward;
-    backward.kind = real ? Kind::complex_to_real : Kind::backward;
+  explicit Halves(const TransformProblem& filter)
+      : forward(filter), backward(filter), order(ordered_axes(filter)) {
     forward.scale = 1;
     forward.batch.clear();
     forward.output = backward.input = {filter.precision, Form::interleaved, 0, -1};
     for (std::size_t axis = filter.axes.size(); axis-- > 0;) {
-      const std::int64_t length = filter.axes[axis].length;
-      const std::int64_t extent = real && axis + 1 == filter.axes.size() ? length / 2 + 1 : length;
+      const bool halved = filter.kind == Kind::real_filter && axis + 1 == filter.axes.size();
+      Axis& between = backward.axes[axis];
+      if (axis != order.back())
+        between.input_length = halved ? between.length / 2 + 1 : between.length;
       forward.axes[axis].output_start = forward.axes[axis].output_length = 0;
-      forward.axes[axis].output_stride = backward.axes[axis].input_stride = bins;
-      backward.axes[axis].input_length = extent;
-      bins *= extent;
+      forward.axes[axis].output_stride = between.input_stride = bins;
+      bins *= between.input_length;
     }
   }
 
   TransformProblem forward;
   TransformProblem backward;
+  std::vector<std::size_t> order;
   std::int64_t bins = 1;
 };
 
@@ -59,8 +59,9 @@ class TransformJob final : public Job {
     const Ends ends = ends_of(problem);
     Loops batch;
     Loops bank;
+    const bool shares_axes = is_filter(problem.kind) && ordered_axes(problem).size() > 1;
     for (std::size_t i = 0; i < problem.batch.size(); ++i) {
-      (is_filter(problem.kind) && is_broadcast(problem, i) ? bank : batch)
+      (shares_axes && is_broadcast(problem, i) ? bank : batch)
           .push_back(
               loop_along(problem, problem.batch[i], places_.stride(problem.axes.size() + i)));
     }
@@ -146,27 +147,26 @@ class TransformJob final : public Job {
     tasks_.push_back(make_pass(kernels_, pass, ends.in, ends.out, batch));
   }
 
-  // The spectra of a chunk of inputs are made once. The spectrum step and the sum are then fused
-  // to the loads of each kernel's inverse transform.
+  // A chunk of inputs goes along all other axes once, and then turns round for each kernel.
   void plan_bank(const TransformProblem& problem, const Ends& ends, const Loops& batch,
                  const Loops& bank) {
     const Halves halves(problem);
     Loop terms = ends.in.sum;
     terms.out_stride = halves.bins * spectra().entry_bytes();
     const std::int64_t item_bytes = terms.length * terms.out_stride;
-    const bool fills_lanes =
-        problem.axes.size() == 1 && kernels_.lanes * item_bytes <= largest_own_room;
-    const Units units{iterations(batch), item_bytes, fills_lanes ? kernels_.lanes : 1, true};
+    const Units units{iterations(batch), item_bytes, 1, true};
     const std::int64_t at_once = choose_chunking(units, units.count * item_bytes).units;
 
     Ends first{{ends.in}, {spectra()}};
     first.in.sum = {};
     first.in.spectrum = nullptr;
     Ends second{{spectra()}, ends.out};
-    second.in.fusion = ends.in.spectrum;
+    second.in.spectrum = ends.in.spectrum;
     second.in.sum = {terms.length, terms.out_stride, 0, terms.place_stride};
-    const Route forward(kernels_, halves.forward, places_, first, at_once * terms.length);
-    const Route backward(kernels_, halves.backward, places_, second, at_once * iterations(bank));
+    const Route forward(kernels_, halves.forward, places_, first, at_once * terms.length,
+                        Stretch{Stretch::Side::before_turn, halves.order});
+    const Route backward(kernels_, halves.backward, places_, second, at_once * iterations(bank),
+                         Stretch{Stretch::Side::from_turn, halves.order});
 
     const std::int64_t for_routes = std::max(forward.least_scratch(), backward.least_scratch());
     const std::int64_t budget = scratch_budget(units.least_scratch() + for_routes,

@@ -1,6 +1,3 @@
-#include <array>
-#include <utility>
-
 #include "conformance/cases.hpp"
 #include "cpu/harness.hpp"
 #include "support/environment.hpp"
@@ -10,19 +7,6 @@ namespace {
 
 using Accuracy = OnEachInstructionSet;
 INSTANTIATE_TEST_SUITE_P(Cpu, Accuracy, ::testing::ValuesIn(Accuracy::all()), Accuracy::name);
-
-constexpr std::array<std::pair<Transform, int>, 12> every_kind{{{Transform::fft, 0},
-                                                                {Transform::ifft, 0},
-                                                                {Transform::rfft, 0},
-                                                                {Transform::irfft, 0},
-                                                                {Transform::dct, 1},
-                                                                {Transform::dct, 2},
-                                                                {Transform::dct, 3},
-                                                                {Transform::dct, 4},
-                                                                {Transform::dst, 1},
-                                                                {Transform::dst, 2},
-                                                                {Transform::dst, 3},
-                                                                {Transform::dst, 4}}};
 
 // Precisions and norms take turns.
 void expect_every_kind(const Shape& shape, const std::vector<int>& axes) {
@@ -53,6 +37,13 @@ TEST_P(Accuracy, AwkwardLengthsInOneTile) {
 TEST_P(Accuracy, LoneLinesAreSplit) {
   for (const std::int64_t n : {256, 1000, 1155, 2 * 729, 1009, 37 * 41, 6140}) {
     expect_every_kind({n}, {0});
+  }
+}
+
+TEST_P(Accuracy, SplitLinesOfTypeOne) {
+  for (const std::int64_t half : {64, 135, 1000, 1024, 1155, 37 * 16}) {
+    expect_conforms(spec_for(Transform::dct, half % 2 == 0, {half + 1}, {0}, 1));
+    expect_conforms(spec_for(Transform::dst, half % 5 == 0, {half - 1}, {0}, 1));
   }
 }
 

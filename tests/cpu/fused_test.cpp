@@ -130,7 +130,7 @@ TEST(FusedLongLines, RandomProblemsAgreeWithDirectSums) {
 
 TEST(FusedLongLines, FiltersThatNeedScratchAreRight) {
   for (const TransformProblem& problem :
-       {real_filter({1 << 17}, 1, 1, 2), real_filter({1 << 17}, 1, 2), real_filter({300, 500}, 1),
+       {real_filter({1 << 17}, 1, 1, 2), real_filter({5 << 15}, 1, 2), real_filter({300, 500}, 1),
         real_filter({27, 4800}, 1, 2, 2)}) {
     EXPECT_GT(least_scratch(problem), 0);
     expect_right(problem);
@@ -159,6 +159,23 @@ TEST(FusedPlans, ABankTransformsEachInputOnce) {
   EXPECT_EQ(count_in_plan(bank, "untangle"), 1);
   EXPECT_EQ(count_in_plan(bank, "reads 16384 bytes"), 1);
   expect_right(bank);
+}
+
+TEST(FusedPlans, ABankTurnsWithinOnePass) {
+  EXPECT_EQ(count_in_plan(real_filter({256}, 16, 5), "pass:"), 1);
+  EXPECT_EQ(count_in_plan(real_filter({1 << 20}, 1, 4), "pass:"), 3);
+  const TransformProblem pictures = real_filter({256, 256}, 1, 3);
+  EXPECT_EQ(count_in_plan(pictures, "pass:"), 3);
+  EXPECT_EQ(count_in_plan(pictures, "spectrum step, DFT"), 1);
+  EXPECT_EQ(count_in_plan(pictures, "reads 262144 bytes"), 1);
+}
+
+TEST(FusedLongLines, AnyNumberOfChannelsIsSummed) {
+  for (const TransformProblem& problem :
+       {real_filter({64}, 19, 3, 37), real_filter({3000}, 1, 2, 21),
+        real_filter({12, 10}, 2, 3, 70)}) {
+    expect_right(problem);
+  }
 }
 
 TEST(FusedPlans, OverlapAddIsOnePassWithNoTransform) {

@@ -3,14 +3,29 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cpu/job.hpp"
 #include "ringlet/transform.hpp"
 
 namespace ringlet::cpu {
+
+constexpr std::array<std::pair<Transform, int>, 12> every_kind{{{Transform::fft, 0},
+                                                                {Transform::ifft, 0},
+                                                                {Transform::rfft, 0},
+                                                                {Transform::irfft, 0},
+                                                                {Transform::dct, 1},
+                                                                {Transform::dct, 2},
+                                                                {Transform::dct, 3},
+                                                                {Transform::dct, 4},
+                                                                {Transform::dst, 1},
+                                                                {Transform::dst, 2},
+                                                                {Transform::dst, 3},
+                                                                {Transform::dst, 4}}};
 
 // The scratch is exactly as large as declared, and NaN.
 void run_job(const Job& job, const std::vector<std::byte*>& arguments);

@@ -1,3 +1,4 @@
+#include "conformance/cases.hpp"
 #include "cpu/harness.hpp"
 #include "ringlet/error.hpp"
 #include "support/environment.hpp"
@@ -52,6 +53,39 @@ TEST(Scratch, NarrowOutputWithALongAxisStaysWithinTheData) {
       spec.norm = Norm::ortho;
       expect_conforms(spec);
     }
+  }
+}
+
+TEST(Scratch, ALongLineOfTypeOneStaysWithinTheData) {
+  for (const std::int64_t half : {131072, 177147}) {
+    for (const Transform kind : {Transform::dct, Transform::dst}) {
+      const std::int64_t n = kind == Transform::dct ? half + 1 : half - 1;
+      const TransformSpec lone = spec_for(kind, true, {n}, {0}, 1);
+      EXPECT_EQ(scratch_of(lone), 0);
+      EXPECT_EQ(scratch_of(in_place(lone)), 8 * n);
+      expect_conforms(in_place(lone));
+      expect_conforms(narrowed(spec_for(kind, true, {3, n}, {0, 1}, 1)));
+    }
+    if (testing::quick_run()) break;
+  }
+}
+
+// Planning alone, with the long axis in each place.
+TEST(Scratch, SixteenBitOutputStaysWithinTheData) {
+  for (const std::int64_t length : {1 << 18, 177147, 500000, 1 << 22}) {
+    for (const auto& [kind, type] : every_kind) {
+      const std::int64_t n = length + (type != 1 ? 0 : kind == Transform::dct ? 1 : -1);
+      for (const Shape& shape : {Shape{n, 3}, {3, n}, {2, n, 5}}) {
+        std::vector<int> axes{0, 1, 2};
+        axes.resize(shape.size());
+        TransformSpec spec = spec_for(kind, false, shape, axes, type);
+        spec.output = output_layout(spec);
+        const auto data = std::max(spec.input.bytes(), spec.output->bytes());
+        spec.output->dtype = is_complex(spec.output->dtype) ? DType::complex32 : DType::float16;
+        EXPECT_LE(scratch_of(spec), data) << conformance::describe(spec);
+      }
+    }
+    if (testing::quick_run()) break;
   }
 }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <latch>
 #include <stdexcept>
+#include <thread>
 
 #include "cpu/job.hpp"
 
@@ -72,6 +73,29 @@ TEST(ThreadPool, AWorkersExceptionReachesTheCaller) {
   };
   EXPECT_THROW(parallel_for(&pool, 2, heavy, body), std::range_error);
   expect_each_item_once(&pool, 50, heavy);
+}
+
+TEST(ThreadPool, StartsNewWorkersAfterAFork) {
+  auto pool = make_thread_pool(2);
+  const auto meet = [&] {
+    std::latch both_running(2);
+    parallel_for(pool.get(), 2, heavy,
+                 [&](std::int64_t, std::int64_t, int) { both_running.arrive_and_wait(); });
+  };
+  meet();
+  for (const bool used : {true, false}) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(60);
+      if (used) meet();
+      pool.reset();
+      _exit(0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+  }
+  meet();
 }
 
 TEST(ThreadPool, TakesNestedAndSimultaneousLoops) {

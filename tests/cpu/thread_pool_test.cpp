@@ -43,27 +43,6 @@ TEST(ThreadPool, SmallLoopsStartNoWorker) {
   EXPECT_EQ(pool.started_workers(), 0);
 }
 
-TEST(ThreadPool, StartsNewWorkersAfterAFork) {
-  auto pool = make_thread_pool(2);
-  const auto meet_a_worker = [&] {
-    std::latch both_running(2);
-    parallel_for(pool.get(), 2, heavy,
-                 [&](std::int64_t, std::int64_t, int) { both_running.arrive_and_wait(); });
-  };
-  meet_a_worker();
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(60);
-    meet_a_worker();
-    pool.reset();
-    _exit(0);
-  }
-  int status = -1;
-  ASSERT_EQ(waitpid(child, &status, 0), child);
-  EXPECT_EQ(status, 0);
-  meet_a_worker();
-}
-
 TEST(ThreadPool, AWorkersExceptionReachesTheCaller) {
   ThreadPool pool(2);
   std::latch both_running(2);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <vector>
@@ -67,6 +68,8 @@ class Plan {
 
   /// Runs on host memory and waits, as in `plan.run({input, output})`.
   void run(const std::vector<HostSpan>& arguments, const RunOptions& options = {}) const;
+  /// The same, with no vector to allocate.
+  void run(std::initializer_list<HostSpan> arguments, const RunOptions& options = {}) const;
   /// Ties the plan to device memory. Jobs that run at the same time each need their own scratch.
   [[nodiscard]] BoundPlan bind(const std::vector<Buffer>& arguments,
                                const Buffer& scratch = {}) const;

@@ -83,6 +83,14 @@ class Part {
 
   void run(std::span<std::byte* const> arguments, std::byte* scratch,
            const Job::Advance& advance) const {
+    if (piece_length_ < length_) return run_pieces(arguments, scratch, advance);
+    piece_->run(arguments, scratch);
+    if (advance) advance(length_ * items_per_index_);
+  }
+
+ private:
+  void run_pieces(std::span<std::byte* const> arguments, std::byte* scratch,
+                  const Job::Advance& advance) const {
     for (std::int64_t first = 0; first < length_; first += piece_length_) {
       Pointers pointers{};
       for (std::size_t index = 0; index < arguments.size(); ++index) {
@@ -94,7 +102,6 @@ class Part {
     }
   }
 
- private:
   std::int64_t length_ = 1;  // Of the outermost batch axis.
   std::int64_t piece_length_ = 1;
   std::int64_t items_per_index_ = 1;

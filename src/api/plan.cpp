@@ -1,6 +1,8 @@
 #include "ringlet/plan.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "api/layout.hpp"
 #include "api/overlap.hpp"
@@ -108,6 +110,51 @@ void check_whole_words(const Argument& argument, const runtime::Placement& place
   }
 }
 
+// Whether the usual arguments pass every check, found out in less time than a short transform
+// takes.
+bool are_plainly_right(const PlanState& plan, std::span<const HostSpan> arguments) {
+  if (arguments.size() != plan.arguments.size()) return false;
+  for (std::size_t a = 0; a < arguments.size(); ++a) {
+    const Argument& wanted = plan.arguments[a];
+    const auto start = reinterpret_cast<std::uintptr_t>(arguments[a].data());
+    if (start == 0 || start % alignof(double) != 0 || arguments[a].bytes() < wanted.bytes ||
+        (wanted.written && !arguments[a].writable())) {
+      return false;
+    }
+    for (std::size_t b = 0; b < a; ++b) {
+      const auto other = reinterpret_cast<std::uintptr_t>(arguments[b].data());
+      if (start < other + plan.arguments[b].bytes && other < start + wanted.bytes) return false;
+    }
+  }
+  return true;
+}
+
+[[gnu::noinline]] void check_spans(const PlanState& plan, std::span<const HostSpan> arguments) {
+  check_count(plan.arguments, arguments.size());
+  std::vector<Given> given;
+  for (const HostSpan& span : arguments) {
+    given.push_back(
+        {0, reinterpret_cast<std::uintptr_t>(span.data()), span.bytes(), span.writable()});
+  }
+  check_arguments(plan, given);
+}
+
+void run_on_host(const PlanState& plan, std::span<const HostSpan> arguments,
+                 const RunOptions& options) {
+  if (!are_plainly_right(plan, arguments)) check_spans(plan, arguments);
+  std::array<std::byte*, detail::max_arrays> pointers;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    pointers[index] = static_cast<std::byte*>(const_cast<void*>(arguments[index].data()));
+  }
+  std::int64_t done = 0;
+  const auto advance = [&](std::int64_t items) {
+    done += items;
+    if (options.progress) options.progress(done, plan.items);
+  };
+  if (plan.items == 0) return advance(0);
+  plan.job->run_on_host({pointers.data(), arguments.size()}, std::cref(advance));
+}
+
 }  // namespace
 
 const Device& Plan::device() const { return device_; }
@@ -126,24 +173,11 @@ std::string Plan::explain(const ExplainOptions& options) const {
 }
 
 void Plan::run(const std::vector<HostSpan>& arguments, const RunOptions& options) const {
-  const PlanState& plan = Access::state(*this);
-  check_count(plan.arguments, arguments.size());
-  std::vector<Given> given;
-  std::vector<std::byte*> pointers;
-  for (const HostSpan& span : arguments) {
-    given.push_back(
-        {0, reinterpret_cast<std::uintptr_t>(span.data()), span.bytes(), span.writable()});
-    pointers.push_back(static_cast<std::byte*>(const_cast<void*>(span.data())));
-  }
-  check_arguments(plan, given);
+  run_on_host(Access::state(*this), arguments, options);
+}
 
-  std::int64_t done = 0;
-  const auto advance = [&](std::int64_t items) {
-    done += items;
-    if (options.progress) options.progress(done, plan.items);
-  };
-  if (plan.items == 0) return advance(0);
-  plan.job->run_on_host(pointers, advance);
+void Plan::run(std::initializer_list<HostSpan> arguments, const RunOptions& options) const {
+  run_on_host(Access::state(*this), {arguments.begin(), arguments.size()}, options);
 }
 
 BoundPlan Plan::bind(const std::vector<Buffer>& arguments, const Buffer& scratch) const {

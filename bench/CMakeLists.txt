@@ -43,3 +43,5 @@ if(RINGLET_BUILD_TESTS)
   add_test(NAME bench_inverse_in_place COMMAND ${smoke} --class real,f64 --inverse --in-place)
   add_test(NAME bench_random COMMAND ${smoke} --random 24 --seed 2)
 endif()
+
+add_subdirectory(cpu_sort)

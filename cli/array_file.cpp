@@ -88,6 +88,12 @@ std::optional<NumberType> number_type_for(DType dtype) {
   return std::nullopt;
 }
 
+Strides fortran_strides(const Shape& shape) {
+  Strides strides = contiguous_strides({shape.rbegin(), shape.rend()});
+  std::ranges::reverse(strides);
+  return strides;
+}
+
 StoredArray read_array(const std::string& path) {
   const SharedBytes file = read_file(path);
   try {
@@ -105,10 +111,7 @@ StoredArray read_array(const std::string& path) {
 
 LoadedArray load_as(const StoredArray& array, DType dtype) {
   Layout layout{dtype, array.shape};
-  if (array.fortran_order) {
-    layout.strides = contiguous_strides({array.shape.rbegin(), array.shape.rend()});
-    std::ranges::reverse(layout.strides);
-  }
+  if (array.fortran_order) layout.strides = fortran_strides(array.shape);
   const bool aligned =
       reinterpret_cast<std::uintptr_t>(array.data.bytes.data()) % array.type.bytes == 0;
   const bool ready = dtype_for(array.type) == dtype && !array.swapped && aligned;

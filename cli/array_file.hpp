@@ -50,6 +50,8 @@ struct LoadedArray {
   }
 };
 
+Strides fortran_strides(const Shape& shape);
+
 // A .npy array, a PNG picture or sound, told apart by content.
 StoredArray read_array(const std::string& path);
 

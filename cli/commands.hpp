@@ -10,6 +10,7 @@
 #include "ringlet/convolution.hpp"
 #include "ringlet/device.hpp"
 #include "ringlet/registration.hpp"
+#include "ringlet/sort.hpp"
 #include "ringlet/transform.hpp"
 
 namespace ringlet::cli {
@@ -65,6 +66,17 @@ struct RegisterFlags {
 void register_files(const RegisterFlags& flags, const std::string& reference_path,
                     const std::string& moved_path, Format format, const Device& device);
 
+struct SortFlags {
+  bool descending = false;
+  int axis = -1;
+  std::optional<std::string> values_path;
+  std::optional<std::string> values_output_path;
+  std::size_t value_bytes = 0;  // For `explain`, which has no file.
+};
+
+void sort_file(const SortFlags& flags, const std::string& keys_path, const std::string& output_path,
+               const Device& device);
+
 struct ExplainFlags {
   Shape shape;
   std::optional<DType> dtype;
@@ -76,12 +88,16 @@ struct ExplainFlags {
 void explain_transform(const TransformFlags& flags, const ExplainFlags& how, const Device& device);
 void explain_registration(const RegisterFlags& flags, const ExplainFlags& how,
                           const Device& device);
+void explain_sort(const SortFlags& flags, const ExplainFlags& how, const Device& device);
 
 struct SelftestFlags {
   std::uint64_t seed = 1;
-  std::int64_t cases = 200;
+  // With neither of these, there is a sample of both.
+  std::int64_t cases = 0;
+  std::int64_t sorts = 0;
   bool full = false;
   std::optional<conformance::CaseId> only;
+  std::optional<std::int64_t> only_sort;
   std::int64_t shard = 1;
   std::int64_t shards = 1;
   unsigned jobs = 0;  // 0 means one for each core.

@@ -32,4 +32,13 @@ void explain_registration(const RegisterFlags& flags, const ExplainFlags& how,
   print_explanation(spec, plan_registration, how, device);
 }
 
+void explain_sort(const SortFlags& flags, const ExplainFlags& how, const Device& device) {
+  const SortSpec spec{.kind = flags.value_bytes > 0 ? Sort::pairs : Sort::keys,
+                      .key_type = how.dtype.value_or(DType::float32),
+                      .shape = how.shape,
+                      .descending = flags.descending,
+                      .value_bytes = flags.value_bytes};
+  print_explanation(spec, plan_sort, how, device);
+}
+
 }  // namespace ringlet::cli

@@ -111,7 +111,12 @@ void check_writable(const std::string& path) {
   require(access(target.parent_path().c_str(), W_OK) == 0, "cannot write in the folder of", path);
 }
 
-void write_file(const std::string& path, std::initializer_list<std::span<const std::byte>> pieces) {
+bool is_same_file(const std::string& first, const std::string& second) {
+  return !is_stream(first) && !is_stream(second) && real_path(first) == real_path(second);
+}
+
+Draft::Draft(const std::string& path, std::initializer_list<std::span<const std::byte>> pieces)
+    : path_(path) {
   if (is_stream(path)) {
     const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
     require(file.number() >= 0 && write_all(file, pieces), "cannot write", path);
@@ -125,13 +130,27 @@ void write_file(const std::string& path, std::initializer_list<std::span<const s
   require(file.number() >= 0, "cannot write", path);
   // Some file systems have no modes, and the contents are worth having without one.
   fchmod(file.number(), mode_for(target));
-  if (write_all(file, pieces) && fsync(file.number()) == 0 &&
-      rename(draft.c_str(), target.c_str()) == 0)
-    return;
+  draft_path_ = draft;
+  if (write_all(file, pieces) && fsync(file.number()) == 0) return;
   const int cause = errno;
   unlink(draft.c_str());
   errno = cause;
   require(false, "cannot write", path);
+}
+
+Draft::~Draft() {
+  if (!draft_path_.empty()) unlink(draft_path_.c_str());
+}
+
+void Draft::commit() {
+  if (draft_path_.empty()) return;
+  const fs::path target = real_path(path_);
+  require(rename(draft_path_.c_str(), target.c_str()) == 0, "cannot write", path_);
+  draft_path_.clear();
+}
+
+void write_file(const std::string& path, std::initializer_list<std::span<const std::byte>> pieces) {
+  Draft(path, pieces).commit();
 }
 
 }  // namespace ringlet::cli

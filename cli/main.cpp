@@ -29,6 +29,7 @@ struct Words {
   ConvolutionSpec convolution;
   SpectrogramFlags spectrogram;
   RegisterFlags registration;
+  SortFlags sort;
   ExplainFlags explanation;
   SelftestFlags selftest;
   int status = 0;
@@ -164,7 +165,7 @@ void add_explain_flags(CLI::App& command, ExplainFlags& flags) {
       [&flags](const std::string& text) { return parse_list<std::int64_t>(text, 0, flags.shape); })
       ->required();
   std::vector<std::pair<std::string, DType>> dtypes;
-  for (int number = 0; number <= static_cast<int>(DType::complex128); ++number) {
+  for (int number = 0; number <= static_cast<int>(DType::uint64); ++number) {
     dtypes.emplace_back(name_of(static_cast<DType>(number)), static_cast<DType>(number));
   }
   add_choice(command, "--dtype", flags.dtype, dtypes,
@@ -275,6 +276,25 @@ void add_register(CLI::App& program, Words& words) {
   });
 }
 
+void add_sort(CLI::App& program, Words& words) {
+  CLI::App& command = add_command(program, words, "sort", "Stable sort, along the last axis");
+  SortFlags& flags = words.sort;
+  command.add_option("KEYS", words.first_path, "A .npy array of integers or reals")->required();
+  command.add_option("OUT", words.second_path, "The .npy file to write")->required();
+  command.add_flag("--descending", flags.descending, "The largest first, after any NaNs");
+  add_parsed(command, "--axis", "N", "The axis to sort along (default: -1)", "an axis number",
+             [&flags](const std::string& text) {
+               return parse_number(text, std::numeric_limits<int>::min(), flags.axis);
+             });
+  CLI::Option* values =
+      command.add_option("--values", flags.values_path, "A .npy array that moves with the keys");
+  CLI::Option* sorted =
+      command.add_option("--values-out", flags.values_output_path, "The .npy file to write it to");
+  values->type_name("IN")->needs(sorted->type_name("OUT")->needs(values));
+  command.callback(
+      [&words] { sort_file(words.sort, words.first_path, words.second_path, words.device()); });
+}
+
 void add_explain(CLI::App& program, Words& words) {
   CLI::App& explain =
       *program.add_subcommand("explain", "Show a job's passes, memory traffic and code");
@@ -295,6 +315,11 @@ void add_explain(CLI::App& program, Words& words) {
       ->needs("--batch");
   command.callback(
       [&words] { explain_registration(words.registration, words.explanation, words.device()); });
+  CLI::App& sort = add_command(explain, words, "sort", "Sort");
+  add_explain_flags(sort, words.explanation);
+  sort.add_flag("--descending", words.sort.descending, "The largest first");
+  add_number(sort, "--value-bytes", words.sort.value_bytes, 1, "Each key has a value of this size");
+  sort.callback([&words] { explain_sort(words.sort, words.explanation, words.device()); });
 }
 
 void add_selftest(CLI::App& program, Words& words) {
@@ -302,8 +327,10 @@ void add_selftest(CLI::App& program, Words& words) {
       add_command(program, words, "selftest", "Check a device against a high-precision reference");
   SelftestFlags& flags = words.selftest;
   add_number(command, "--seed", flags.seed, 0, "Chooses the cases and their values (default: 1)");
-  add_number(command, "--cases", flags.cases, 1, "The size of the sample (default: 200)");
-  command.add_flag("--full", flags.full, "Every case")->excludes("--cases");
+  add_number(command, "--cases", flags.cases, 1,
+             "This many transforms (default: 200, and 40 sorts)");
+  add_number(command, "--sorts", flags.sorts, 1, "This many sorts");
+  command.add_flag("--full", flags.full, "Every case")->excludes("--cases", "--sorts");
   add_parsed(command, "--shard", "I/N", "Only the I-th of N equal parts", "I/N, such as 1/4",
              [&flags](const std::string& text) {
                const std::size_t slash = text.find('/');
@@ -314,9 +341,12 @@ void add_selftest(CLI::App& program, Words& words) {
              });
   add_parsed(command, "--case", "NAME", "Only this case", "a case's name, such as random:17",
              [&flags](const std::string& text) {
+               if (text.starts_with("sort:")) {
+                 return parse_number<std::int64_t>(text.substr(5), 0, flags.only_sort.emplace());
+               }
                return (flags.only = conformance::parse_case_id(text)).has_value();
              })
-      ->excludes("--cases", "--full", "--shard");
+      ->excludes("--cases", "--sorts", "--full", "--shard");
   add_number(command, "--jobs", flags.jobs, 1, "Cases at a time (default: one for each core)");
   command.add_flag("--verbose", flags.verbose, "Name each case as it starts");
   command.callback(
@@ -341,12 +371,13 @@ std::string usage_message(const CLI::App* program, const CLI::Error& error) {
 
 int run(int count, char** arguments) {
   Words words;
-  CLI::App program("Fourier transforms and image registration on any GPU or the CPU.", "ringlet");
+  CLI::App program("Fourier transforms, image registration and sorting on any GPU or the CPU.",
+                   "ringlet");
   program.set_version_flag("--version", "ringlet " + std::string(version()));
   program.failure_message(usage_message);
   program.require_subcommand(1);
   for (const auto add : {add_devices, add_transforms, add_convolutions, add_spectrogram,
-                         add_register, add_explain, add_selftest}) {
+                         add_register, add_sort, add_explain, add_selftest}) {
     add(program, words);
   }
   try {

@@ -66,6 +66,15 @@ class HeaderReader {
     }
   }
 
+  // Calls `read`, and returns the text that it has taken.
+  template <class Read>
+  std::string text_of(const Read& read) {
+    skip_spaces();
+    const std::string_view before = rest_;
+    read();
+    return std::string(before.substr(0, before.size() - rest_.size()));
+  }
+
  private:
   void skip_spaces() {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
@@ -78,7 +87,49 @@ class HeaderReader {
   std::string_view rest_;
 };
 
-void read_type(HeaderReader& reader, StoredArray& array) {
+std::int64_t checked_product(std::int64_t bytes, std::int64_t length) {
+  if (bytes > 0 && length > std::numeric_limits<std::int64_t>::max() / 2 / bytes) {
+    refuse_damaged("its header gives a shape too large for any file");
+  }
+  return bytes * length;
+}
+
+[[noreturn]] void refuse_objects() {
+  throw std::runtime_error(
+      "it holds pickled Python objects, which are never loaded. Save a numeric array.");
+}
+
+// Of a type such as '<U5' or '<M8[ns]'. 0 if the name gives none.
+std::int64_t bytes_in_name(std::string_view name) {
+  name.remove_prefix(std::min(name.find_first_not_of("<>|="), name.size()));
+  if (name.starts_with("O")) refuse_objects();
+  std::int64_t count = 0;
+  if (!name.empty()) std::from_chars(name.data() + 1, name.data() + name.size(), count);
+  return checked_product(name.starts_with("U") ? 4 : 1, std::max<std::int64_t>(count, 0));
+}
+
+// A type is a name, or a list of fields: (name or (title, name), type, perhaps a shape).
+std::int64_t read_element_bytes(HeaderReader& reader, int depth = 0) {
+  if (!reader.take("[")) return bytes_in_name(reader.quoted());
+  if (depth > 100) refuse_damaged("its header's fields are nested too deeply");
+  std::int64_t total = 0;
+  reader.items("]", [&] {
+    const auto one_or_several = [&](const auto& read) {
+      reader.take("(") ? reader.items(")", read) : read();
+    };
+    reader.expect("(");
+    one_or_several([&] { reader.quoted(); });
+    reader.expect(",");
+    std::int64_t bytes = read_element_bytes(reader, depth + 1);
+    if (reader.take(",")) one_or_several([&] { bytes = checked_product(bytes, reader.length()); });
+    reader.expect(")");
+    total = checked_product(1, total + bytes);
+  });
+  return total;
+}
+
+void read_number_type(const std::string& type, StoredArray& array) {
+  HeaderReader reader(type);
   if (reader.take("[")) {
     throw std::runtime_error("it holds records with named fields. Save one numeric field alone.");
   }
@@ -87,10 +138,6 @@ void read_type(HeaderReader& reader, StoredArray& array) {
   if (name.find_first_of("<>|=") == 0) {
     array.swapped = name[0] == (native_order == '<' ? '>' : '<');
     name.erase(0, 1);
-  }
-  if (name.starts_with("O")) {
-    throw std::runtime_error(
-        "it holds pickled Python objects, which are never loaded. Save a numeric array.");
   }
   const std::set<std::string> known{"b1", "i1", "i2", "i4", "i8", "u1", "u2",
                                     "u4", "u8", "f2", "f4", "f8", "c8", "c16"};
@@ -102,8 +149,9 @@ void read_type(HeaderReader& reader, StoredArray& array) {
   array.type = {static_cast<NumberKind>(name[0]), std::stoul(name.substr(1))};
 }
 
-StoredArray read_header(std::string_view text) {
-  StoredArray array;
+// Unless `numbers` is null, the type must be a number's, and is stored there.
+OpaqueArray read_header(std::string_view text, StoredArray* numbers) {
+  OpaqueArray array;
   std::set<std::string> missing{"descr", "fortran_order", "shape"};
   HeaderReader reader(text);
   reader.expect("{");
@@ -112,7 +160,8 @@ StoredArray read_header(std::string_view text) {
     if (missing.erase(key) == 0) refuse_damaged("its header has an unknown or repeated key");
     reader.expect(":");
     if (key == "descr") {
-      read_type(reader, array);
+      array.type = reader.text_of([&] { array.element_bytes = read_element_bytes(reader); });
+      if (numbers != nullptr) read_number_type(array.type, *numbers);
     } else if (key == "shape") {
       reader.expect("(");
       reader.items(")", [&] { array.shape.push_back(reader.length()); });
@@ -125,17 +174,17 @@ StoredArray read_header(std::string_view text) {
   return array;
 }
 
-std::size_t promised_bytes(const StoredArray& array) {
-  auto bytes = static_cast<std::int64_t>(array.type.bytes);
-  bool empty = false;
+void check_size(const OpaqueArray& array) {
+  auto bytes = static_cast<std::int64_t>(array.element_bytes);
   for (const std::int64_t length : array.shape) {
-    if (length > std::numeric_limits<std::int64_t>::max() / bytes) {
-      refuse_damaged("its header gives a shape too large for any file");
-    }
-    empty = empty || length == 0;
-    bytes *= std::max<std::int64_t>(length, 1);
+    bytes = checked_product(bytes, std::max<std::int64_t>(length, 1));
   }
-  return empty ? 0 : bytes;
+  const std::size_t promised = std::ranges::count(array.shape, 0) > 0 ? 0 : bytes;
+  const std::size_t held = array.data.bytes.size();
+  if (promised == held) return;
+  refuse_damaged(std::string(promised > held ? "it is truncated" : "it is too long") +
+                 ": its header promises " + std::to_string(promised) + " bytes of data, and " +
+                 std::to_string(held) + " follow");
 }
 
 std::string little_endian(std::size_t number, int bytes) {
@@ -144,11 +193,7 @@ std::string little_endian(std::size_t number, int bytes) {
   return text;
 }
 
-}  // namespace
-
-bool is_npy(std::span<const std::byte> file) { return as_text(file).starts_with(magic); }
-
-StoredArray parse_npy(const SharedBytes& file) {
+OpaqueArray parse(const SharedBytes& file, StoredArray* numbers) {
   std::span<std::byte> rest = file.bytes.subspan(magic.size());
   const auto take = [&](std::size_t count) {
     if (count > rest.size()) refuse_damaged("it is truncated within its header");
@@ -165,30 +210,51 @@ StoredArray parse_npy(const SharedBytes& file) {
   for (int i = 0; i < (version == 1 ? 2 : 4); ++i)
     header_bytes |= std::to_integer<std::size_t>(take(1)[0]) << (8 * i);
 
-  StoredArray array = read_header(as_text(take(header_bytes)));
-  if (const std::size_t promised = promised_bytes(array); promised != rest.size()) {
-    refuse_damaged(std::string(promised > rest.size() ? "it is truncated" : "it is too long") +
-                   ": its header promises " + std::to_string(promised) + " bytes of data, and " +
-                   std::to_string(rest.size()) + " follow");
-  }
+  OpaqueArray array = read_header(as_text(take(header_bytes)), numbers);
   array.data = {file.owner, rest};
+  array.utf8 = version == 3;
+  check_size(array);
   return array;
 }
 
-void write_npy(const std::string& path, DType dtype, const Shape& shape,
-               std::span<const std::byte> data) {
-  const NumberType type = number_type_for(dtype).value();
-  std::string header = std::string("{'descr': '") + native_order + static_cast<char>(type.kind) +
-                       std::to_string(type.bytes) + "', 'fortran_order': False, 'shape': (";
+std::string header_for(const std::string& type, const Shape& shape, bool utf8) {
+  std::string header = "{'descr': " + type + ", 'fortran_order': False, 'shape': (";
   for (const std::int64_t length : shape) header += std::to_string(length) + ", ";
   header += "), }";
 
   // Version 1 counts the header's bytes in 16 bits. The data start on a multiple of 64.
-  const int version = header.size() < 65000 ? 1 : 2;
-  const std::size_t prefix = magic.size() + 2 + 2 * version;
+  const int length_bytes = utf8 || header.size() >= 65000 ? 4 : 2;
+  const std::size_t prefix = magic.size() + 2 + length_bytes;
   header.append(63 - (prefix + header.size()) % 64, ' ') += '\n';
-  header = std::string(magic) + little_endian(version, 2) +
-           little_endian(header.size(), 2 * version) + header;
+  return std::string(magic) + little_endian(utf8 ? 3 : length_bytes / 2, 2) +
+         little_endian(header.size(), length_bytes) + header;
+}
+
+}  // namespace
+
+bool is_npy(std::span<const std::byte> file) { return as_text(file).starts_with(magic); }
+
+StoredArray parse_npy(const SharedBytes& file) {
+  StoredArray array;
+  const OpaqueArray any = parse(file, &array);
+  return {array.type, array.swapped, any.fortran_order, any.shape, any.data};
+}
+
+OpaqueArray parse_any_npy(const SharedBytes& file) { return parse(file, nullptr); }
+
+std::string npy_type_of(NumberType type) {
+  return std::string{'\'', native_order, static_cast<char>(type.kind)} +
+         std::to_string(type.bytes) + "'";
+}
+
+Draft draft_npy(const std::string& path, const OpaqueArray& array) {
+  const std::string header = header_for(array.type, array.shape, array.utf8);
+  return {path, {std::as_bytes(std::span(header)), array.data.bytes}};
+}
+
+void write_npy(const std::string& path, DType dtype, const Shape& shape,
+               std::span<const std::byte> data) {
+  const std::string header = header_for(npy_type_of(number_type_for(dtype).value()), shape, false);
   write_file(path, {std::as_bytes(std::span(header)), data});
 }
 

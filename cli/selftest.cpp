@@ -6,21 +6,36 @@
 #include <iostream>
 #include <mutex>
 #include <thread>
+#include <variant>
 
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
 #include "cli/report.hpp"
 #include "conformance/check.hpp"
+#include "conformance/sort.hpp"
 
 namespace ringlet::cli {
 namespace {
 
-using conformance::CaseId;
+// A transform's, or the index of a sort.
+using CaseId = std::variant<conformance::CaseId, std::int64_t>;
 
-std::vector<CaseId> chosen_cases(const SelftestFlags& flags) {
+std::string name_of(const CaseId& id) {
+  const auto* sort = std::get_if<std::int64_t>(&id);
+  return sort != nullptr ? "sort:" + std::to_string(*sort) : conformance::name_of(get<0>(id));
+}
+
+std::vector<CaseId> chosen_cases(SelftestFlags flags) {
   if (flags.only) return {*flags.only};
-  const std::vector<CaseId> all =
+  if (flags.only_sort) return {*flags.only_sort};
+  if (flags.cases == 0 && flags.sorts == 0) {
+    flags.cases = 200;
+    flags.sorts = flags.full ? 2000 : 40;
+  }
+  const std::vector<conformance::CaseId> transforms =
       flags.full ? conformance::all_cases() : conformance::sample_cases(flags.cases, flags.seed);
+  std::vector<CaseId> all(transforms.begin(), transforms.end());
+  for (std::int64_t index = 0; index < flags.sorts; ++index) all.emplace_back(index);
   // Counting the shards from 0 or from 1 covers the same cases.
   std::vector<CaseId> shard;
   for (std::size_t i = flags.shard % flags.shards; i < all.size(); i += flags.shards)
@@ -96,10 +111,20 @@ bool run_selftest(const SelftestFlags& flags, const Device& device) {
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     for (std::size_t i = next++; i < ids.size(); i = next++) {
-      const conformance::Case test = make_case(ids[i], flags.seed);
-      const std::string label = name_of(ids[i]) + ", " + conformance::describe(test.spec);
-      if (flags.verbose) tally.announce(label);
-      tally.add(ids[i], label, check(test, device));
+      const auto start = [&](const std::string& description) {
+        std::string label = name_of(ids[i]) + ", " + description;
+        if (flags.verbose) tally.announce(label);
+        return label;
+      };
+      if (const auto* sort = std::get_if<std::int64_t>(&ids[i])) {
+        const conformance::SortCase test = conformance::make_sort_case(*sort, flags.seed);
+        const std::string label = start(describe(test));
+        tally.add(ids[i], label, {find_fault(test, device)});
+      } else {
+        const conformance::Case test = make_case(get<0>(ids[i]), flags.seed);
+        const std::string label = start(conformance::describe(test.spec));
+        tally.add(ids[i], label, check(test, device));
+      }
     }
   };
   const unsigned jobs =

@@ -46,6 +46,7 @@ function(ringlet_find_highway)
     set(BUILD_TESTING OFF)
     ringlet_download_and_build(highway google/highway 1.0.3)
     add_library(hwy::hwy ALIAS hwy)
+    add_library(hwy::hwy_contrib ALIAS hwy_contrib)
   endif()
 endfunction()
 

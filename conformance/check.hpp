@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "conformance/cases.hpp"
-#include "ringlet/device.hpp"
+#include "ringlet/plan.hpp"
 
 namespace ringlet::conformance {
 
@@ -18,6 +18,10 @@ inline constexpr std::size_t guard_bytes = 256;
 
 // The memory of a plan's arguments, in the plan's order.
 using Arguments = std::vector<std::span<std::byte>>;
+
+void run_on_host(const Plan& plan, const Arguments& arguments);
+// On copies of the arguments and their guards. Throws if the scratch's guards are written.
+void run_on_buffers(const Plan& plan, const Arguments& arguments);
 
 // A planned transform.
 struct Runner {

@@ -10,10 +10,6 @@
 namespace ringlet::conformance {
 namespace {
 
-void run_on_host(const Plan& plan, const Arguments& arguments) {
-  plan.run({arguments.begin(), arguments.end()});
-}
-
 // A copy of some host memory and its guards on a device, where a stray write would land.
 class Mirror {
  public:
@@ -32,6 +28,25 @@ class Mirror {
   std::span<std::byte> host_;
   Buffer buffer_;
 };
+
+Outcome check_float64_is_refused(const TransformSpec& spec, const Device& device) {
+  try {
+    plan_transform(spec, device);
+  } catch (const Error& error) {
+    const std::string message = error.what();
+    if (error.code() == ErrorCode::unsupported && message.find("float64") != std::string::npos) {
+      return {.refused = true};
+    }
+    return {.failure = "float64 is not refused by name: " + message};
+  }
+  return {.failure = "float64 is accepted by a device that has none"};
+}
+
+}  // namespace
+
+void run_on_host(const Plan& plan, const Arguments& arguments) {
+  plan.run({arguments.begin(), arguments.end()});
+}
 
 void run_on_buffers(const Plan& plan, const Arguments& arguments) {
   std::vector<Mirror> mirrors;
@@ -58,21 +73,6 @@ void run_on_buffers(const Plan& plan, const Arguments& arguments) {
   }
   for (const Mirror& mirror : mirrors) mirror.copy_back();
 }
-
-Outcome check_float64_is_refused(const TransformSpec& spec, const Device& device) {
-  try {
-    plan_transform(spec, device);
-  } catch (const Error& error) {
-    const std::string message = error.what();
-    if (error.code() == ErrorCode::unsupported && message.find("float64") != std::string::npos) {
-      return {.refused = true};
-    }
-    return {.failure = "float64 is not refused by name: " + message};
-  }
-  return {.failure = "float64 is accepted by a device that has none"};
-}
-
-}  // namespace
 
 Outcome check(const Case& test, const Device& device) {
   if (needs_float64(test.spec) && !device.info().float64) {

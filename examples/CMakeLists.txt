@@ -1,5 +1,6 @@
 # Each example checks its own answer, and so is a test as well.
-foreach(name IN ITEMS host_arrays device_buffers custom_step poisson vulkan_correlation)
+foreach(name IN ITEMS host_arrays device_buffers custom_step poisson particle_cells
+    vulkan_correlation)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE ringlet::ringlet)
   ringlet_set_warnings(example_${name})

@@ -7,7 +7,8 @@ target_include_directories(ringlet
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(ringlet PRIVATE RINGLET_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ringlet PRIVATE
-  hwy::hwy Vulkan::Headers SPIRV-Headers::SPIRV-Headers Threads::Threads ${CMAKE_DL_LIBS})
+  hwy::hwy hwy::hwy_contrib Vulkan::Headers SPIRV-Headers::SPIRV-Headers Threads::Threads
+  ${CMAKE_DL_LIBS})
 set_target_properties(ringlet PROPERTIES POSITION_INDEPENDENT_CODE ON)
 ringlet_set_warnings(ringlet)
 

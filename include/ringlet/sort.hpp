@@ -181,7 +181,8 @@ requires SortKeys<Keys>
 void sort(Keys&& keys, const SortOptions& options = {}) { ringlet::sort(keys, keys, options); }
 
 /// Sorts `keys` into `sorted_keys`, and moves each of `values` with its key into `sorted_values`.
-/// Values have the keys' shape, or are as many along one axis.
+/// Values have the keys' shape, and any further axes of theirs belong to one value. A vector or a
+/// span may stand for that shape in C order.
 template <SortKeys Keys, SortValues Values, SortTarget SortedKeys, SortTarget SortedValues>
 requires detail::SameElements<Keys, SortedKeys> && detail::SameElements<Values, SortedValues>
 void sort_by_key(const Keys& keys, const Values& values, SortedKeys&& sorted_keys,

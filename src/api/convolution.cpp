@@ -76,8 +76,8 @@ void check_samples(const Layout& layout, DType dtype, const char* name) {
 
 void convolve(const AnyView& input_view, const AnyView& kernel_view, bool correlate,
               const ConvolutionOptions& options, DType result, const Allocate& allocate) {
-  const Anchored input = anchored(input_view, "input");
-  const Anchored kernel = anchored(kernel_view, "kernel");
+  const PlanInput input(input_view, "input");
+  const PlanInput kernel(kernel_view, "kernel");
   const Shape settings{
       static_cast<int>(options.mode), static_cast<int>(result),    correlate ? 1 : 0,
       options.normalize ? 1 : 0,      options.summed_axis ? 1 : 0, options.summed_axis.value_or(0)};

@@ -4,9 +4,15 @@
 #include <new>
 #include <utility>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
 #include "api/job.hpp"
 #include "core/error.hpp"
 #include "core/numbers.hpp"
+#include "cpu/sort.hpp"
 #include "runtime/batch.hpp"
 
 namespace ringlet::detail {
@@ -14,6 +20,17 @@ namespace {
 
 constexpr std::align_val_t cache_line{64};
 using Pointers = std::array<std::byte*, max_arrays>;
+
+// Filling fresh memory otherwise costs more in page faults than in copying.
+void prefer_huge_pages([[maybe_unused]] std::byte* start, [[maybe_unused]] std::int64_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::int64_t least_bytes = std::int64_t{4} << 20;
+  if (bytes < least_bytes) return;
+  const auto address = reinterpret_cast<std::intptr_t>(start);
+  const std::int64_t skipped = round_up(address, sysconf(_SC_PAGESIZE)) - address;
+  madvise(start + skipped, static_cast<std::size_t>(bytes - skipped), MADV_HUGEPAGE);
+#endif
+}
 
 struct HostMemory final : runtime::Memory {
   explicit HostMemory(std::int64_t size) : Memory(0, 0, size) {
@@ -23,6 +40,7 @@ struct HostMemory final : runtime::Memory {
       fail(ErrorCode::out_of_memory, "there is no room for ", size, " more bytes of host memory");
     }
     address = reinterpret_cast<std::uintptr_t>(host);
+    prefer_huge_pages(host, size);
   }
   ~HostMemory() override { ::operator delete(host, cache_line); }
 };

@@ -69,7 +69,8 @@ void transform(const AnyView& input, TransformSpec spec, const Device& device,
 
 void transform(Transform kind, const AnyView& input, const TransformOptions& options, DType dtype,
                const std::function<HostSpan(const Shape&)>& allocate) {
-  const Anchored source = anchored(input, "input");
+  const bool wide = scalar_of(dtype) == Scalar::f64;
+  const PlanInput source(input, "input", wide ? DType::float64 : DType::float32);
   TransformSpec spec = spec_of(kind, FftnOptions{options.lengths, options.axes, options.norm});
   spec.input = source.layout;
   spec.type = options.type;

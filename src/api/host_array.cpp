@@ -101,6 +101,14 @@ std::vector<std::byte> converted(const AnyView& view, DType dtype, std::string_v
   return values;
 }
 
+PlanInput::PlanInput(const AnyView& view, std::string_view name, DType floating)
+    : Anchored(anchored(view, name)) {
+  if (has_scalar(layout.dtype)) return;
+  copy_ = converted(view, floating, name);
+  layout = {floating, view.layout.shape};
+  data = copy_.data();
+}
+
 void run_once(const Plan& plan, const void* input,
               const std::function<HostSpan(const Shape&)>& allocate,
               std::vector<HostSpan> further) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "api/layout.hpp"
 #include "ringlet/array.hpp"
 #include "ringlet/plan.hpp"
 
@@ -14,6 +15,17 @@ namespace ringlet::detail {
 // A C-order copy of `view`, whose errors use `name`, as `dtype`. That is complex if the view is,
 // and has the view's scalar type unless it is float32 or float64.
 std::vector<std::byte> converted(const AnyView& view, DType dtype, std::string_view name);
+
+// A view as a plan takes it. Integers that only sorts take are copied as `floating`.
+class PlanInput : public Anchored {
+ public:
+  PlanInput(const AnyView& view, std::string_view name, DType floating = DType::float64);
+  PlanInput(const PlanInput&) = delete;
+  PlanInput& operator=(const PlanInput&) = delete;
+
+ private:
+  std::vector<std::byte> copy_;
+};
 
 // Runs a plan whose arguments are an input, an output and then `further` ones. `allocate` gives the
 // output's memory.

@@ -68,7 +68,7 @@ void check_arguments(const PlanState& plan, const std::vector<Given>& given) {
       const auto b = static_cast<std::size_t>(other.argument);
       if (!written.written || a == b || !collide(written, given[a], other, given[b])) continue;
       refuse(plan.arguments[a].name, " overlaps ", plan.arguments[b].name,
-             ". Give it memory of its own; a transform over its input needs in_place");
+             ". Give it memory of its own; a job over its input needs in_place");
     }
   }
 }
@@ -146,6 +146,7 @@ void run_on_host(const PlanState& plan, std::span<const HostSpan> arguments,
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     pointers[index] = static_cast<std::byte*>(const_cast<void*>(arguments[index].data()));
   }
+  if (plan.check_contents) plan.check_contents({pointers.data(), arguments.size()});
   std::int64_t done = 0;
   const auto advance = [&](std::int64_t items) {
     done += items;

@@ -21,7 +21,7 @@ Task task_from(Checked checked, std::optional<std::size_t> max_scratch_bytes) {
 
 void check_float64(const Task& task, bool available, const std::string& device) {
   for (const Argument& argument : task.arguments) {
-    if (available || scalar_of(argument.layout.dtype) != Scalar::f64) continue;
+    if (available || task.is_sort || scalar_of(argument.layout.dtype) != Scalar::f64) continue;
     fail(ErrorCode::unsupported, argument.name, " is ", name_of(argument.layout.dtype), ", but ",
          device, " has no float64. Convert it to ",
          name_of(dtype_from(Scalar::f32, is_complex(argument.layout.dtype))), ", or use the CPU");
@@ -102,6 +102,7 @@ std::shared_ptr<const PlanState> make_state(const Task& task, const DeviceState&
   }
   auto state = std::make_shared<PlanState>();
   state->arguments = task.arguments;
+  state->check_contents = task.check_contents;
   for (const runtime::Problem& problem : task.problems) {
     state->items += runtime::item_count(problem);
     for (runtime::Region& region : runtime::regions_of(problem)) {
@@ -118,7 +119,7 @@ std::shared_ptr<const PlanState> make_state(const Task& task, const DeviceState&
 std::int64_t table_estimate(const Task& task) {
   std::int64_t bytes = 0;
   for (const OwnArray& array : task.own_arrays) bytes += std::ssize(array.constant);
-  if (task.problems.empty()) return bytes;
+  if (task.problems.empty() || task.is_sort) return bytes;
   for (runtime::Region& region : runtime::regions_of(task.problems.back())) {
     region.batch.clear();
     bytes += region.data_bytes();

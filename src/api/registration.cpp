@@ -1,5 +1,6 @@
 #include "ringlet/registration.hpp"
 
+#include "api/host_array.hpp"
 #include "api/layout.hpp"
 #include "api/planning.hpp"
 #include "api/registration_problem.hpp"
@@ -11,8 +12,8 @@ namespace {
 std::vector<Registration> register_views(const AnyView& reference_view, const AnyView& moved_view,
                                          RegistrationSpec spec,
                                          const RegistrationOptions& options) {
-  const detail::Anchored reference = detail::anchored(reference_view, "reference");
-  const detail::Anchored moved = detail::anchored(moved_view, "moved");
+  const detail::PlanInput reference(reference_view, "reference", DType::float32);
+  const detail::PlanInput moved(moved_view, "moved", DType::float32);
   spec.reference = reference.layout;
   spec.moved = moved.layout;
   spec.subpixel = options.subpixel;

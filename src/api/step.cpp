@@ -49,7 +49,8 @@ Expr::Expr(std::complex<double> number, bool complex)
 Expr index(int axis) { return ExprNode::wrap({.kind = Kind::index, .axis = axis}); }
 
 Expr array(const AnyView& values) {
-  const DType dtype = values.layout.dtype;
+  const DType dtype =
+      detail::has_scalar(values.layout.dtype) ? values.layout.dtype : DType::float64;
   auto copy = std::make_shared<const std::vector<std::byte>>(
       detail::converted(values, dtype, "a step's array"));
   return ExprNode::wrap(

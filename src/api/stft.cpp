@@ -267,7 +267,7 @@ std::string framing_key(const Framing& framing) {
 
 void short_time(ShortTime kind, const AnyView& input, const Framing& framing, DType dtype,
                 const Device& device, const std::function<HostSpan(const Shape&)>& allocate) {
-  const Anchored source = anchored(input, "input");
+  const PlanInput source(input, "input");
   const std::string key = concat("stft ", static_cast<int>(kind), name_of(dtype),
                                  key_of(source.layout), framing_key(framing));
   const Plan plan = cached_plan(key, device, [&] {

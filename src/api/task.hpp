@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,6 +30,10 @@ struct Task {
   // scratch includes the temporaries.
   plan::Options options;
   std::vector<OwnArray> own_arrays;
+  // It only compares and moves bits, so it needs neither float64 nor tables.
+  bool is_sort = false;
+  // If set, refuses host arguments whose contents are bad.
+  std::function<void(std::span<std::byte* const>)> check_contents;
 
   // Both return the array's number, so `arguments` must be complete. Neither array may be empty.
   int add_temporary(std::int64_t bytes);

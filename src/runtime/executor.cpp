@@ -66,8 +66,13 @@ std::vector<Dispatch> Program::dispatches(std::span<const Placement> arguments,
 
 plan::Schedule schedule(const Problem& problem, const DeviceProfile& profile,
                         const plan::Options& options) {
-  return std::visit([&](const auto& kind) { return plan::schedule(kind, profile, options); },
-                    problem);
+  if (const auto* transform = std::get_if<TransformProblem>(&problem)) {
+    return plan::schedule(*transform, profile, options);
+  }
+  if (std::holds_alternative<SortProblem>(problem)) {
+    fail(ErrorCode::unsupported, "sort does not run on GPUs. Use the CPU");
+  }
+  return plan::schedule(std::get<RegistrationProblem>(problem), profile, options);
 }
 
 Executor::Executor(std::shared_ptr<Gpu> gpu, const DeviceProfile& profile,

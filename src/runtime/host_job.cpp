@@ -148,10 +148,8 @@ void HostJob::start(Slot& slot, std::span<std::byte* const> arguments, std::int6
     const Memory* staging = slot.staging[place].get();
     const Memory* device = slot.device[place + 1].get();
     const std::int64_t begin = region.begin();
-    if (region.written) {
-      downloads.push_back({device, begin, staging, begin, region.end() - begin});
-      continue;
-    }
+    if (region.written) downloads.push_back({device, begin, staging, begin, region.end() - begin});
+    if (region.written && !region.in_part) continue;
     const Region& host = host_regions_[index];
     copy_items(arguments[static_cast<std::size_t>(host.argument)], host, staging->host,
                staged_region(index, first), first, items_from(first));

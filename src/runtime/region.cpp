@@ -102,6 +102,26 @@ Region results_region(const RegistrationProblem& problem) {
   return region;
 }
 
+std::vector<Region> sort_regions(const SortProblem& problem) {
+  std::vector<Region> regions;
+  const auto add = [&](int argument, bool written, std::int64_t row_bytes) {
+    regions.push_back({argument, written, 1, 0, {{problem.rows, row_bytes}}, {{row_bytes, 1}}});
+    regions.back().in_part = written && (problem.segments || problem.count);
+  };
+  const std::int64_t key_bytes = problem.length * problem.order.bytes;
+  const std::int64_t payload_bytes = problem.length * problem.payload_bytes();
+  add(problem.keys, false, key_bytes);
+  if (problem.values) add(problem.values->input, false, payload_bytes);
+  if (const auto& segments = problem.segments) {
+    add(segments->offsets, false, (segments->count + 1) * segments->offset_bytes);
+  }
+  if (problem.count) add(*problem.count, false, sizeof(std::uint32_t));
+  if (problem.sorted_keys) add(*problem.sorted_keys, true, key_bytes);
+  if (problem.values) add(problem.values->output, true, payload_bytes);
+  if (problem.indices) add(problem.indices->output, true, payload_bytes);
+  return regions;
+}
+
 // Where the batch belongs among an item's axes: with its tightest long axis, else its widest.
 std::int64_t batch_spacing(const std::vector<Extent>& batch) {
   constexpr std::int64_t long_axis = 16;
@@ -211,6 +231,7 @@ std::vector<Region> regions_of(const Problem& problem) {
   if (const auto* transform = std::get_if<TransformProblem>(&problem)) {
     return transform_regions(*transform);
   }
+  if (const auto* sort = std::get_if<SortProblem>(&problem)) return sort_regions(*sort);
   const auto& registration = std::get<RegistrationProblem>(problem);
   return {image_region(registration, registration.reference, 0),
           image_region(registration, registration.moved, 1), results_region(registration)};
@@ -234,6 +255,8 @@ Problem shortened(const Problem& problem, std::int64_t length) {
   if (auto* transform = std::get_if<TransformProblem>(&result)) {
     narrow(*transform, 0, 0, length);
     simplify_batch(*transform);
+  } else if (auto* sort = std::get_if<SortProblem>(&result)) {
+    sort->rows = length;
   } else {
     std::get<RegistrationProblem>(result).batch.front() = length;
   }
@@ -244,6 +267,7 @@ Problem packed(const Problem& problem, std::int64_t items) {
   if (const auto* transform = std::get_if<TransformProblem>(&problem)) {
     return packed_transform(*transform, items);
   }
+  if (std::holds_alternative<SortProblem>(problem)) return shortened(problem, items);
   return packed_registration(std::get<RegistrationProblem>(problem), items);
 }
 

@@ -8,10 +8,11 @@
 #include <vector>
 
 #include "core/registration_problem.hpp"
+#include "core/sort_problem.hpp"
 
 namespace ringlet::runtime {
 
-using Problem = std::variant<TransformProblem, RegistrationProblem>;
+using Problem = std::variant<TransformProblem, RegistrationProblem, SortProblem>;
 
 struct Extent {
   std::int64_t length = 1;
@@ -39,6 +40,8 @@ struct Region {
   // Only the elements within all of these exist. Their strides are in the order of `steps`. The
   // functions below count the others too, so they may reach outside the argument.
   std::vector<Window> windows;
+  // Written, but the data decides where, and the rest must stay as it was.
+  bool in_part = false;
 
   [[nodiscard]] std::vector<Extent> steps() const;
   // The first byte, and the one past the last.
@@ -59,7 +62,8 @@ std::int64_t item_count(const Problem& problem);
 // With the outermost batch axis cut to `length`.
 Problem shortened(const Problem& problem, std::int64_t length);
 // The same job on `items` items along one batch axis, out of place and without gaps. Its regions
-// match those of `problem`, which is not fused, one for one, and the n-th is argument n.
+// match those of `problem`, which is not fused, one for one, and the n-th is argument n. A sort
+// has no gaps, and keeps its arguments.
 Problem packed(const Problem& problem, std::int64_t items);
 
 }  // namespace ringlet::runtime

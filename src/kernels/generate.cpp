@@ -1,6 +1,7 @@
 #include "kernels/generate.hpp"
 
 #include "kernels/registration.hpp"
+#include "kernels/sort.hpp"
 #include "kernels/sweep.hpp"
 #include "plan/pass.hpp"
 

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "ir/analysis.hpp"
 #include "kernels/generate.hpp"
+#include "plan/sort_schedule.hpp"
 
 namespace ringlet::runtime {
 namespace {
@@ -66,13 +67,8 @@ std::vector<Dispatch> Program::dispatches(std::span<const Placement> arguments,
 
 plan::Schedule schedule(const Problem& problem, const DeviceProfile& profile,
                         const plan::Options& options) {
-  if (const auto* transform = std::get_if<TransformProblem>(&problem)) {
-    return plan::schedule(*transform, profile, options);
-  }
-  if (std::holds_alternative<SortProblem>(problem)) {
-    fail(ErrorCode::unsupported, "sort does not run on GPUs. Use the CPU");
-  }
-  return plan::schedule(std::get<RegistrationProblem>(problem), profile, options);
+  return std::visit([&](const auto& kind) { return plan::schedule(kind, profile, options); },
+                    problem);
 }
 
 Executor::Executor(std::shared_ptr<Gpu> gpu, const DeviceProfile& profile,

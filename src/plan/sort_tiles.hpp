@@ -1,0 +1,28 @@
+// Chooses the tiles of a sort's kernels. `words` is `SortRecords::words`.
+#pragma once
+
+#include <optional>
+
+#include "core/profile.hpp"
+#include "plan/sort_pass.hpp"
+
+namespace ringlet::plan {
+
+struct OnChipTile {
+  SortTile tile;
+  int cluster = 1;
+};
+
+// For `runs` runs of `length` keys. Nothing if they are better sorted in passes, or must be.
+std::optional<OnChipTile> on_chip_tile(const DeviceProfile& profile, int words, std::int64_t length,
+                                       std::int64_t runs, int digit_bits);
+// The longest run that one workgroup sorts well.
+int on_chip_capacity(const DeviceProfile& profile, int words);
+
+SortTile scatter_tile(const DeviceProfile& profile, int words, std::int64_t length,
+                      std::int64_t runs, int digit_bits);
+
+// For the kernels that rank nothing.
+SortTile plain_tile(const DeviceProfile& profile, int items, int digit_bits = 0);
+
+}  // namespace ringlet::plan

@@ -1,0 +1,82 @@
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <random>
+
+#include "api/state.hpp"
+#include "plan/sort_schedule.hpp"
+#include "sort_kernels/sort_case.hpp"
+#include "support/devices.hpp"
+#include "support/environment.hpp"
+
+namespace ringlet::testing {
+namespace {
+
+class SortKernelsOn : public DeviceTest {
+ protected:
+  [[nodiscard]] runtime::Executor& executor() const {
+    return *detail::Access::state(device())->executor;
+  }
+
+  // Twice, since the second run finds the scratch as the first left it.
+  [[nodiscard]] SortArguments run(const SortCase& sort) const {
+    SortArguments arguments = arguments_of(sort);
+    const auto program =
+        executor().load(plan::schedule(sort.problem(), executor().profile(), sort.options));
+    std::vector<Buffer> buffers;
+    std::vector<runtime::Placement> places;
+    for (const std::vector<std::byte>& argument : arguments) {
+      places.push_back(
+          detail::Access::placement(buffers.emplace_back(device().allocate(argument.size()))));
+    }
+    const Buffer scratch = device().allocate(program->schedule.scratch_bytes + 4);
+    const auto commands =
+        executor().gpu().bind(program->dispatches(places, detail::Access::placement(scratch)));
+    for (int turn = 0; turn < 2; ++turn) {
+      for (std::size_t i = 0; i < buffers.size(); ++i) buffers[i].upload(arguments[i]);
+      commands->run();
+      executor().gpu().wait();
+    }
+    for (std::size_t i = 0; i < buffers.size(); ++i) buffers[i].download(arguments[i]);
+    return arguments;
+  }
+};
+RINGLET_ON_EVERY_GPU(SortKernelsOn);
+
+TEST_P(SortKernelsOn, RowsOfEverySizeMatchStableSort) {
+  const std::int64_t most = GetParam().software ? 1 << 15 : 1 << 22;
+  int trial = 0;
+  for (std::int64_t length = 37; length < most;
+       length = length * (GetParam().software ? 21 : 5) + 1) {
+    const SortCase sort{.rows = 1 + trial % 2 * 2,
+                        .length = length,
+                        .pattern = trial++ % 3 == 0 ? KeyPattern::skewed : KeyPattern::uniform,
+                        .value_bytes = 4};
+    EXPECT_TRUE(is_sorted_right(sort, run(sort)));
+  }
+}
+
+TEST_P(SortKernelsOn, RandomSortsMatchStableSort) {
+  const bool software = GetParam().software;
+  const std::uint32_t trials = (software ? 4 : 24) / (quick_run() ? 4 : 1);
+  for (std::uint32_t seed = 0; seed < trials; ++seed) {
+    const SortCase sort = random_sort(3000 + 5 * seed, software ? 20000 : 400000);
+    EXPECT_TRUE(is_sorted_right(sort, run(sort)));
+  }
+}
+
+// Each array lies at the start of a longer buffer, whose rest must stay as it was.
+TEST_P(SortKernelsOn, BadOffsetsTouchNothingOutsideTheArrays) {
+  SortCase sort{.order = {.end_bit = 8}, .length = 30000};
+  std::mt19937 random(1);
+  for (int i = 0; i < 40; ++i) sort.offsets.push_back(i % 9 == 8 ? random() : random() % 40000);
+  const SortArguments before = arguments_of(sort);
+  const SortArguments after = run(sort);
+  EXPECT_EQ(after[0], before[0]);
+  EXPECT_NE(after[1], before[1]);
+  EXPECT_TRUE(std::equal(after[1].begin() + 4 * sort.length, after[1].end(),
+                         before[1].begin() + 4 * sort.length));
+}
+
+}  // namespace
+}  // namespace ringlet::testing

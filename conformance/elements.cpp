@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 #include <limits>
 #include <utility>
+
+#include "conformance/unaligned.hpp"
 
 namespace ringlet::conformance {
 namespace {
@@ -57,18 +58,6 @@ std::uint16_t encode_16_bits(Format format, double value) {
   return static_cast<std::uint16_t>(magnitude | (std::signbit(value) ? 0x8000 : 0));
 }
 
-template <class T>
-T read(const std::byte* place) {
-  T value;
-  std::memcpy(&value, place, sizeof value);
-  return value;
-}
-
-template <class T>
-void write(std::byte* place, T value) {
-  std::memcpy(place, &value, sizeof value);
-}
-
 }  // namespace
 
 DType part_type(DType dtype) {
@@ -86,18 +75,18 @@ DType complex_type(DType part) {
 }
 
 long double load_part(DType part, const std::byte* place) {
-  if (part == DType::float64) return read<double>(place);
-  if (part == DType::float32) return read<float>(place);
-  return decode_16_bits(format_of(part), read<std::uint16_t>(place));
+  if (part == DType::float64) return read_at<double>(place);
+  if (part == DType::float32) return read_at<float>(place);
+  return decode_16_bits(format_of(part), read_at<std::uint16_t>(place));
 }
 
 void store_part(DType part, std::byte* place, long double value) {
   if (part == DType::float64) {
-    write(place, static_cast<double>(value));
+    write_at(place, static_cast<double>(value));
   } else if (part == DType::float32) {
-    write(place, static_cast<float>(value));
+    write_at(place, static_cast<float>(value));
   } else {
-    write(place, encode_16_bits(format_of(part), static_cast<double>(value)));
+    write_at(place, encode_16_bits(format_of(part), static_cast<double>(value)));
   }
 }
 

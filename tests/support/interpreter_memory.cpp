@@ -5,6 +5,7 @@
 #include <cstring>
 #include <functional>
 
+#include "conformance/unaligned.hpp"
 #include "core/error.hpp"
 #include "core/numbers.hpp"
 #include "ir/operations.hpp"
@@ -13,6 +14,8 @@
 namespace ringlet::testing::interpreter {
 namespace {
 
+using conformance::read_at;
+using conformance::write_at;
 using ir::Op;
 using ir::Space;
 
@@ -21,33 +24,20 @@ constexpr int wavefront_bytes = 128;
 constexpr int sector_bytes = 32;
 constexpr std::uintptr_t page_entries = 1024;
 
-template <class T>
-T get(const std::byte* address) {
-  T value;
-  std::memcpy(&value, address, sizeof value);
-  return value;
-}
-
-template <class T>
-void put(std::byte* address, std::uint64_t bits) {
-  const auto value = static_cast<T>(bits);
-  std::memcpy(address, &value, sizeof value);
-}
-
 std::uint64_t load_scalar(const std::byte* address, Scalar scalar) {
-  if (bytes_of(scalar) == 4) return get<std::uint32_t>(address);
-  if (scalar == Scalar::f64) return get<std::uint64_t>(address);
-  if (scalar == Scalar::u8) return get<std::uint8_t>(address);
-  const auto bits = get<std::uint16_t>(address);
+  if (bytes_of(scalar) == 4) return read_at<std::uint32_t>(address);
+  if (scalar == Scalar::f64) return read_at<std::uint64_t>(address);
+  if (scalar == Scalar::u8) return read_at<std::uint8_t>(address);
+  const auto bits = read_at<std::uint16_t>(address);
   return scalar == Scalar::u16 ? bits : std::bit_cast<std::uint32_t>(widen_float(bits, scalar));
 }
 
 void store_scalar(std::byte* address, Scalar scalar, std::uint64_t bits) {
-  if (bytes_of(scalar) == 4) return put<std::uint32_t>(address, bits);
-  if (scalar == Scalar::f64) return put<std::uint64_t>(address, bits);
-  if (scalar == Scalar::u8) return put<std::uint8_t>(address, bits);
+  if (bytes_of(scalar) == 4) return write_at<std::uint32_t>(address, bits);
+  if (scalar == Scalar::f64) return write_at<std::uint64_t>(address, bits);
+  if (scalar == Scalar::u8) return write_at<std::uint8_t>(address, bits);
   const auto value = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-  put<std::uint16_t>(address, scalar == Scalar::u16 ? bits : narrow_float(value, scalar));
+  write_at<std::uint16_t>(address, scalar == Scalar::u16 ? bits : narrow_float(value, scalar));
 }
 
 bool overlap(const HostBinding& a, const HostBinding& b) {
@@ -161,9 +151,9 @@ void Memory::move(const Access& access) {
     } else {
       // Backwards, since nothing promises that the threads take their turns in order.
       std::for_each(access.threads.rbegin(), access.threads.rend(), [&](std::uint32_t t) {
-        out[t] = get<std::uint32_t>(addresses_[t]);
-        put<std::uint32_t>(addresses_[t],
-                           instruction.op == Op::atomic_add ? out[t] + in[t] : out[t] | in[t]);
+        out[t] = read_at<std::uint32_t>(addresses_[t]);
+        write_at<std::uint32_t>(addresses_[t],
+                                instruction.op == Op::atomic_add ? out[t] + in[t] : out[t] | in[t]);
       });
     }
   }

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
+#include "conformance/unaligned.hpp"
 #include "core/error.hpp"
 #include "support/narrow_floats.hpp"
 
 namespace ringlet::testing {
 namespace {
+
+using conformance::read_at;
+using conformance::write_at;
 
 int parts_of(const Operand& array) { return array.form == Form::real ? 1 : 2; }
 
@@ -19,36 +22,24 @@ auto* locate(Arguments& bytes, const Operand& array, std::int64_t place, int par
               .at(place * array.element_bytes() + (split ? 0 : part * bytes_of(array.scalar)));
 }
 
-template <class Stored>
-Stored get(const std::byte* from) {
-  Stored value;
-  std::memcpy(&value, from, sizeof value);
-  return value;
-}
-
-template <class Stored>
-void put(std::byte* to, Stored value) {
-  std::memcpy(to, &value, sizeof value);
-}
-
 long double read_number(const std::byte* from, Scalar scalar) {
-  if (scalar == Scalar::u8) return get<std::uint8_t>(from);
-  if (scalar == Scalar::u16) return get<std::uint16_t>(from);
-  if (scalar == Scalar::u32) return get<std::uint32_t>(from);
-  if (scalar == Scalar::f32) return get<float>(from);
-  if (scalar == Scalar::f64) return get<double>(from);
-  return widen_float(get<std::uint16_t>(from), scalar);
+  if (scalar == Scalar::u8) return read_at<std::uint8_t>(from);
+  if (scalar == Scalar::u16) return read_at<std::uint16_t>(from);
+  if (scalar == Scalar::u32) return read_at<std::uint32_t>(from);
+  if (scalar == Scalar::f32) return read_at<float>(from);
+  if (scalar == Scalar::f64) return read_at<double>(from);
+  return widen_float(read_at<std::uint16_t>(from), scalar);
 }
 
 // `fraction` is of the type's full scale.
 void write_number(std::byte* to, Scalar scalar, double fraction) {
   const double size = std::abs(fraction);
-  if (scalar == Scalar::u8) return put(to, static_cast<std::uint8_t>(size * 0xff));
-  if (scalar == Scalar::u16) return put(to, static_cast<std::uint16_t>(size * 0xffff));
-  if (scalar == Scalar::u32) return put(to, static_cast<std::uint32_t>(size * 0xffffffff));
-  if (scalar == Scalar::f32) return put(to, static_cast<float>(fraction));
-  if (scalar == Scalar::f64) return put(to, fraction);
-  put(to, narrow_float(static_cast<float>(fraction), scalar));
+  if (scalar == Scalar::u8) return write_at(to, static_cast<std::uint8_t>(size * 0xff));
+  if (scalar == Scalar::u16) return write_at(to, static_cast<std::uint16_t>(size * 0xffff));
+  if (scalar == Scalar::u32) return write_at(to, static_cast<std::uint32_t>(size * 0xffffffff));
+  if (scalar == Scalar::f32) return write_at(to, static_cast<float>(fraction));
+  if (scalar == Scalar::f64) return write_at(to, fraction);
+  write_at(to, narrow_float(static_cast<float>(fraction), scalar));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "api/registration_problem.hpp"
 #include "api/state.hpp"
 #include "api/transform_problem.hpp"
+#include "core/scratch_cap.hpp"
 #include "runtime/explain.hpp"
 
 namespace ringlet::detail {
@@ -28,18 +29,6 @@ void check_float64(const Task& task, bool available, const std::string& device) 
   }
 }
 
-// The least value for which `fits` holds, given that it holds for all large ones.
-std::int64_t least_fitting(const std::function<bool(std::int64_t)>& fits) {
-  std::int64_t low = -1;
-  std::int64_t high = 0;
-  for (; !fits(high); high = 16 * high + 4096) low = high;
-  while (high - low > 1) {
-    const std::int64_t middle = low + (high - low) / 2;
-    (fits(middle) ? high : low) = middle;
-  }
-  return high;
-}
-
 // Calls `plan` with the options for the task's problems, whose cap is what the temporaries leave.
 // A planner's own refusal would count only its share of the scratch.
 void beside_temporaries(const Task& task, const std::function<void(const plan::Options&)>& plan) {
@@ -47,19 +36,17 @@ void beside_temporaries(const Task& task, const std::function<void(const plan::O
   plan::Options options = task.options;
   if (taken == 0 || !options.max_scratch_bytes) return plan(options);
   const std::int64_t cap = *options.max_scratch_bytes;
-  const auto fits = [&](std::int64_t bytes) {
-    options.max_scratch_bytes = bytes;
+  // Each of its problems may ask for more than the one before.
+  for (std::int64_t share = std::max<std::int64_t>(cap - taken, 0);;) {
+    options.max_scratch_bytes = share;
     try {
       plan(options);
-      return true;
-    } catch (const Error& error) {
-      if (!std::string_view(error.what()).starts_with("max_scratch_bytes")) throw;
-      return false;
+    } catch (const ScratchCapError& refusal) {
+      share = refusal.least();
+      continue;
     }
-  };
-  if (cap >= taken && fits(cap - taken)) return;
-  fail(ErrorCode::unsupported, "max_scratch_bytes is ", cap, ", but this job needs at least ",
-       taken + least_fitting(fits), " bytes of scratch on this device. Raise the cap to that");
+    return check_scratch_cap(cap, taken + share);
+  }
 }
 
 std::unique_ptr<Job> make_job(const Task& task, const DeviceState& device) {

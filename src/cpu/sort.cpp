@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/numbers.hpp"
+#include "core/scratch_cap.hpp"
 #include "cpu/sort_row.hpp"
 
 namespace ringlet::cpu {
@@ -33,10 +34,7 @@ class SortJob final : public Job {
     row_scratch_bytes_ = key_array_bytes_ * (method_.keeps_keys ? 1 : 2) +
                          round_up(problem.length * method_.payload_bytes, cache_line);
     const std::int64_t cap = options.max_scratch_bytes.value_or(threads * row_scratch_bytes_);
-    if (cap < row_scratch_bytes_) {
-      fail(ErrorCode::unsupported, "max_scratch_bytes is ", cap, ", but this job needs at least ",
-           row_scratch_bytes_, " bytes of scratch on this device. Raise the cap to that");
-    }
+    check_scratch_cap(cap, row_scratch_bytes_);
     if (problem.rows >= 2 * std::int64_t{threads} && cap >= threads * row_scratch_bytes_) {
       rows_at_once_ = threads;
     }

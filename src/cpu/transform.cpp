@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/scratch_cap.hpp"
 #include "cpu/fusion.hpp"
 #include "cpu/job.hpp"
 #include "cpu/pass.hpp"
@@ -128,11 +129,7 @@ class TransformJob final : public Job {
 
   [[nodiscard]] std::int64_t scratch_budget(std::int64_t least, std::int64_t data_bytes) const {
     const std::optional<std::int64_t> cap = options_.max_scratch_bytes;
-    if (cap && *cap < least) {
-      fail(ErrorCode::unsupported, "max_scratch_bytes is ", *cap,
-           ", but this transform needs at least ", least,
-           " bytes of scratch on the CPU. Raise it to that, or leave it unset.");
-    }
+    check_scratch_cap(cap, least);
     return std::max(least, std::min(data_bytes, cap.value_or(data_bytes)));
   }
 

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/numbers.hpp"
+#include "core/scratch_cap.hpp"
 #include "plan/route.hpp"
 
 namespace ringlet::plan {
@@ -56,11 +57,7 @@ Schedule in_chunks(std::int64_t count, std::int64_t chunk,
 }
 
 void check_limits(const Schedule& schedule, const DeviceProfile& profile, const Options& options) {
-  if (options.max_scratch_bytes && schedule.scratch_bytes > *options.max_scratch_bytes) {
-    fail(ErrorCode::unsupported, "max_scratch_bytes is ", *options.max_scratch_bytes,
-         ", but this job needs at least ", schedule.scratch_bytes,
-         " bytes of scratch on this device. Raise the cap to that.");
-  }
+  check_scratch_cap(options.max_scratch_bytes, schedule.scratch_bytes);
   if (widest_binding(schedule) > profile.max_binding_bytes) {
     fail(ErrorCode::unsupported, "one item of this job spans ", widest_binding(schedule),
          " bytes, but this device can bind only ", profile.max_binding_bytes,

@@ -32,15 +32,6 @@ bool has_smooth_lengths(const TransformSpec& spec) {
   });
 }
 
-// The larger of the input and the output, in the precision of the arithmetic.
-std::size_t working_bytes(const TransformSpec& spec, const Layout& output) {
-  const Geometry geometry = geometry_of(spec);
-  const std::int64_t parts =
-      std::max(product(geometry.padded_shape) * (is_complex(spec.input.dtype) ? 2 : 1),
-               product(geometry.output_shape) * (is_complex(output.dtype) ? 2 : 1));
-  return parts * (needs_float64(spec) ? sizeof(double) : sizeof(float));
-}
-
 std::size_t largest_number_in(const std::string& text) {
   std::size_t largest = 0;
   const char* end = text.data() + text.size();
@@ -66,13 +57,13 @@ Runner plan_within_cap(TransformSpec& spec, const Planner& planner) {
   }
 }
 
-void check_scratch(const TransformSpec& spec, const Layout& output, const Runner& runner) {
+void check_scratch(const TransformSpec& spec, const Runner& runner) {
   const std::size_t bytes = runner.scratch_bytes;
   const std::string taken = "takes " + to_string(bytes) + " bytes of scratch, ";
   const std::size_t cap = spec.max_scratch_bytes.value_or(bytes);
   require(bytes <= cap, taken + "above the cap of " + to_string(cap));
   require(bytes == 0 || runner.passes != 1, taken + "though it has one pass");
-  const std::size_t data = working_bytes(spec, output);
+  const std::size_t data = working_bytes(spec);
   require(bytes <= data || !has_smooth_lengths(spec),
           taken + "above the data's " + to_string(data) + ", though its lengths are smooth");
 }
@@ -259,6 +250,14 @@ class Trial {
 
 }  // namespace
 
+std::size_t working_bytes(const TransformSpec& spec) {
+  const Geometry geometry = geometry_of(spec);
+  const std::int64_t parts =
+      std::max(product(geometry.padded_shape) * (is_complex(spec.input.dtype) ? 2 : 1),
+               product(geometry.output_shape) * (is_complex(output_layout(spec).dtype) ? 2 : 1));
+  return parts * (needs_float64(spec) ? sizeof(double) : sizeof(float));
+}
+
 double error_bound(const TransformSpec& spec) {
   const double factor = is_trigonometric(spec.kind) ? 2.4 : has_smooth_lengths(spec) ? 0.6 : 1.2;
   // One point may still be scaled, which rounds, so it is allowed what two points are.
@@ -283,7 +282,7 @@ Outcome check(const Case& test, const Planner& planner) {
     outcome.error_share = pool.relative_error() / error_bound(spec);
     require(outcome.error_share <= 1, "the error is " + to_string(outcome.error_share) +
                                           " times the bound; at worst, " + pool.worst());
-    check_scratch(spec, output, runner);
+    check_scratch(spec, runner);
   } catch (const std::exception& error) {
     outcome.failure = error.what();
   }

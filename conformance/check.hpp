@@ -42,6 +42,9 @@ struct Outcome {
   [[nodiscard]] bool passed() const { return failure.empty(); }
 };
 
+// The larger of the input and the output, in the precision of the arithmetic.
+std::size_t working_bytes(const TransformSpec& spec);
+
 // The relative L2 error that the accuracy promise allows.
 double error_bound(const TransformSpec& spec);
 

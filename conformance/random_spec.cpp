@@ -55,19 +55,6 @@ Shape random_lengths(Random& random, int count, std::int64_t points, std::int64_
   return lengths;
 }
 
-void choose_kind(Random& random, TransformSpec& spec) {
-  using T = Transform;
-  spec.kind = random.chance(0.25)
-                  ? random.pick({T::dct, T::idct, T::dst, T::idst})
-                  : random.pick({T::fft, T::fft, T::ifft, T::rfft, T::rfft, T::irfft, T::irfft});
-  spec.norm = random.pick({Norm::backward, Norm::backward, Norm::ortho, Norm::forward});
-  if (is_trigonometric(spec.kind)) {
-    if (random.chance(0.95)) spec.type = static_cast<int>(random.between(1, 4));
-    if (random.chance(0.2)) spec.orthogonalize = random.chance(0.5);
-  }
-  spec.in_place = random.chance(0.25);
-}
-
 // Most cases are small, since the reference's cost grows with their size and their value does not.
 std::int64_t choose_points(Random& random, std::int64_t max_points) {
   const double size = random.fraction();
@@ -216,10 +203,28 @@ bool is_smooth(std::int64_t length) {
   return length == 1;
 }
 
+void choose_kind(Random& random, TransformSpec& spec) {
+  using T = Transform;
+  spec.kind = random.chance(0.25)
+                  ? random.pick({T::dct, T::idct, T::dst, T::idst})
+                  : random.pick({T::fft, T::fft, T::ifft, T::rfft, T::rfft, T::irfft, T::irfft});
+  spec.norm = random.pick({Norm::backward, Norm::backward, Norm::ortho, Norm::forward});
+  if (is_trigonometric(spec.kind)) {
+    if (random.chance(0.95)) spec.type = static_cast<int>(random.between(1, 4));
+    if (random.chance(0.2)) spec.orthogonalize = random.chance(0.5);
+  }
+  spec.in_place = random.chance(0.25);
+}
+
 TransformSpec random_spec(Random& random, std::int64_t max_points) {
   TransformSpec spec;
   choose_kind(random, spec);
   choose_shape(random, spec, choose_points(random, max_points));
+  choose_layouts(random, spec);
+  return spec;
+}
+
+void choose_layouts(Random& random, TransformSpec& spec) {
   if (random.chance(0.25)) pad_or_crop(random, spec);
   Layout output{.shape = geometry_of(spec).output_shape};
   choose_types(random, spec, output);
@@ -234,7 +239,6 @@ TransformSpec random_spec(Random& random, std::int64_t max_points) {
   if (random.chance(0.12)) {
     spec.max_scratch_bytes = random.chance(0.3) ? 0 : random.between(1, 8 * product(output.shape));
   }
-  return spec;
 }
 
 }  // namespace ringlet::conformance

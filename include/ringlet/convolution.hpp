@@ -37,7 +37,7 @@ enum class KernelForm {
 };
 
 /// A convolution, correlation or filter to be planned. Arithmetic is float64 if any of its three
-/// arrays is, else float32. No array may be split.
+/// arrays is, else float32.
 struct ConvolutionSpec {
   Layout input;
   /// That of the kernel's values, if they are prepared too. Unset makes a filter that applies only
@@ -74,7 +74,7 @@ struct ConvolutionSpec {
 Layout output_layout(const ConvolutionSpec& spec);
 
 /// The plan's arguments are "input", "kernel" (or "prepared") if there is one, "output", and then
-/// the named arrays of the steps.
+/// the named arrays of the steps. A split array takes two places.
 Plan plan_convolution(const ConvolutionSpec& spec, const Device& device = {});
 
 /// A plan that keeps `kernel`'s spectrum on the device, and so has no argument for it. Leave

@@ -53,7 +53,7 @@ enum class ShortTime { stft, istft, complex_istft, spectrogram };
 /// A short-time transform to be planned.
 struct StftSpec {
   ShortTime kind = ShortTime::stft;
-  /// Arithmetic is float64 if either array is, else float32. Neither may be split.
+  /// Arithmetic is float64 if either array is, else float32.
   Layout input;
   /// Unset means `output_layout(spec)`. Set it for other strides or another storage type.
   std::optional<Layout> output;
@@ -65,7 +65,7 @@ struct StftSpec {
 /// `spec.output` if set, else C order with the input's scalar type, or float32 for integers.
 Layout output_layout(const StftSpec& spec);
 
-/// The plan's arguments are "input" and "output".
+/// The plan's arguments are "input" and "output". A split one takes two places.
 Plan plan_stft(const StftSpec& spec, const Device& device = {});
 
 /// As `Plan::explain`, for a GPU with the named profile's limits. Needs no such device.

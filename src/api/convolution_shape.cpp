@@ -38,7 +38,6 @@ void check_options(const ConvolutionSpec& spec) {
 
 Layout with_rank(const Layout& given, std::size_t rank, std::string_view name) {
   Layout layout = checked(given, name);
-  if (layout.split) refuse(name, " is split, but a convolution takes interleaved arrays only");
   layout.strides.insert(layout.strides.begin(), rank - layout.shape.size(), 0);
   layout.shape.insert(layout.shape.begin(), rank - layout.shape.size(), 1);
   return layout;
@@ -110,7 +109,12 @@ class Shaper {
     for (const auto& layout : {std::optional(spec_.input), spec_.kernel, spec_.output}) {
       if (layout && scalar_of(layout->dtype) == Scalar::f64) shape_.precision = Scalar::f64;
     }
-    shape_.arrays.push_back({spec_.kernel ? "kernel" : ""});
+    if (!has_values_ && shape_.kernel.split) {
+      shape_.arrays = {{"kernel.real"}, {"kernel.imag"}};
+    } else {
+      shape_.arrays = {{spec_.kernel ? "kernel" : ""}};
+    }
+    shape_.factor_arrays = static_cast<int>(shape_.arrays.size());
     bool complex = is_complex(spec_.input.dtype);
     if (spec_.load) {
       const StepSite site{"load", spec_.input.shape, complex, shape_.precision};
@@ -261,10 +265,14 @@ class Shaper {
     }
     checked({factors.dtype, shape_.spectrum}, "the padded spectrum");
     shape_.factors = has_values_ ? checked(factors, "the kernel's spectrum") : shape_.kernel;
-    shape_.arrays.front().layout = shape_.factors;
+    Layout part = shape_.factors;
+    if (std::exchange(part.split, false)) part.dtype = dtype_from(scalar_of(part.dtype), false);
+    for (int i = 0; i < shape_.factor_arrays; ++i) shape_.arrays[i].layout = part;
     const auto product = [&](step::Expr value) {
       if (spec_.kernel) {
-        const step::Expr factor = step::array("kernel", shape_.factors);
+        step::Expr factor = step::array(shape_.arrays.front().name, part);
+        if (shape_.factors.split)
+          factor += std::complex(0.0, 1.0) * step::array("kernel.imag", part);
         // The other modes reverse and conjugate the kernel as they transform it.
         value *= spec_.correlate && spec_.mode == Mode::circular ? conj(factor) : factor;
       }

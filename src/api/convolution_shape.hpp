@@ -48,6 +48,7 @@ struct ConvolutionShape {
   Step product;
   std::optional<Step> store;
   std::vector<StepArray> arrays;
+  int factor_arrays = 1;  // A split spectrum takes two.
 };
 
 // Refuses axes, modes, types and shapes that do not fit together.

@@ -7,14 +7,11 @@
 
 #include "api/convolution_shape.hpp"
 #include "api/layout.hpp"
+#include "api/transform_problem.hpp"
 #include "runtime/batch.hpp"
 
 namespace ringlet::detail {
 namespace {
-
-// A filter transforms its input again for each output channel. With more input channels than this,
-// storing their spectra costs less.
-constexpr std::int64_t max_fused_channels = 8;
 
 // One end of a problem, with a stride for each dimension in every index.
 struct Side {
@@ -25,8 +22,7 @@ struct Side {
 };
 
 Side side_of(const Layout& layout, int argument) {
-  const Form form = is_complex(layout.dtype) ? Form::interleaved : Form::real;
-  Side side{{scalar_of(layout.dtype), form, layout.offset, argument}, layout.shape, layout.strides};
+  Side side{operand_of(layout, argument), layout.shape, layout.strides};
   side.shape.push_back(1);
   side.strides.push_back(0);
   return side;
@@ -60,12 +56,11 @@ void shift(Side& side, int axis, std::int64_t first, std::int64_t hop) {
   for (Tap& tap : side.edge.step->taps) move(tap.index.offset, tap.index.strides);
 }
 
-// Keeps to the entries from 0 up to `limit` along `axis`, however the side is shifted later.
-void confine(Side& side, const Layout& layout, int axis, std::int64_t limit) {
-  Window window{{0, Strides(side.strides.size())}, limit};
+// Keeps to the entries that it now has along `axis`, however the side is shifted later.
+void confine(Side& side, int axis) {
+  Window window{{0, Strides(side.strides.size())}, side.shape[axis]};
   window.index.strides[axis] = 1;
   side.edge.windows.push_back(std::move(window));
-  side.edge.elements = static_cast<std::int64_t>(layout.bytes() / size_of(layout.dtype));
 }
 
 // The transform from one side to the other. Its batch is the output's other dimensions.
@@ -133,7 +128,7 @@ TransformProblem kernel_problem(const ConvolutionSpec& spec, const ConvolutionSh
   return problem_of(shape, forward_kind(shape), kernel, side_of(shape.factors, factors_argument));
 }
 
-// Adds the problems that take the input to the output, once the factors are there.
+// Adds the problem that takes the input to the output, once the factors are there.
 class Filter {
  public:
   Filter(const ConvolutionShape& shape, int output_argument, const std::vector<int>& numbers)
@@ -152,56 +147,29 @@ class Filter {
   }
 
   void add_to(Task& task) {
-    const std::int64_t channels = shape_.summed ? shape_.spectrum[*shape_.summed] : 1;
-    TransformProblem last =
-        channels <= max_fused_channels
-            ? problem_of(shape_, shape_.real ? TransformKind::real_filter : TransformKind::filter,
-                         input_, output_, product_, summed_axis(input_))
-            : from_stored_spectra(task);
-    for (const ConvolvedAxis& axis : shape_.axes) last.scale *= static_cast<double>(axis.length);
-    last.scale = 1 / last.scale;
-    task.problems.emplace_back(std::move(last));
+    TransformProblem filter =
+        problem_of(shape_, shape_.real ? TransformKind::real_filter : TransformKind::filter, input_,
+                   output_, product_, summed_axis());
+    for (const ConvolvedAxis& axis : shape_.axes) filter.scale *= static_cast<double>(axis.length);
+    filter.scale = 1 / filter.scale;
+    task.problems.emplace_back(std::move(filter));
   }
 
  private:
   void cut_into(const Frames& frames) {
     const ConvolvedAxis& axis = shape_.axes.front();
-    confine(input_, shape_.input, axis.axis, input_.shape[axis.axis]);
-    confine(output_, shape_.output, axis.axis, output_.shape[axis.axis]);
+    confine(input_, axis.axis);
+    confine(output_, axis.axis);
     shift(input_, axis.axis, frames.first_sample, axis.output_length);
     shift(output_, axis.axis, 0, axis.output_length);
     input_.shape[axis.axis] = axis.length;
     input_.shape.back() = output_.shape.back() = frames.count;
   }
 
-  [[nodiscard]] std::optional<Axis> summed_axis(const Side& input) const {
+  [[nodiscard]] std::optional<Axis> summed_axis() const {
     if (!shape_.summed || shape_.spectrum[*shape_.summed] == 1) return {};
     const std::int64_t length = shape_.spectrum[*shape_.summed];
-    return Axis{length, length, input.strides[*shape_.summed]};
-  }
-
-  // Adds the forward transform, and returns the backward one. Windows crop its output.
-  TransformProblem from_stored_spectra(Task& task) {
-    Layout layout{dtype_from(shape_.precision, true), input_.shape};
-    for (const ConvolvedAxis& axis : shape_.axes) {
-      layout.shape[axis.axis] = shape_.spectrum[axis.axis];
-      if (axis.output_length == axis.length) continue;
-      confine(output_, shape_.output, axis.axis, axis.output_length);
-      shift(output_, axis.axis, -axis.output_start, 0);
-    }
-    // In memory the frames come first, so that each spectrum is contiguous.
-    std::rotate(layout.shape.begin(), layout.shape.end() - 1, layout.shape.end());
-    layout = checked(layout, "the input's spectrum");
-    Side spectra = side_of(layout, task.add_temporary(static_cast<std::int64_t>(layout.bytes())));
-    for (Shape* values : {&spectra.shape, &spectra.strides}) {
-      values->back() = values->front();
-      values->erase(values->begin());
-    }
-    task.problems.emplace_back(problem_of(shape_, forward_kind(shape_), input_, spectra));
-    spectra.edge.step = product_;
-    return problem_of(shape_,
-                      shape_.real ? TransformKind::complex_to_real : TransformKind::backward,
-                      spectra, output_, {}, summed_axis(spectra));
+    return Axis{length, length, input_.strides[*shape_.summed]};
   }
 
   const ConvolutionShape& shape_;
@@ -210,35 +178,39 @@ class Filter {
   Step product_;
 };
 
-Argument argument_of(const char* name, const Layout& layout, bool written) {
-  return {name, layout, layout.bytes(), !written, written};
+// Returns the argument's number.
+int add_argument(Task& task, const char* name, const Layout& layout, bool written) {
+  const auto number = static_cast<int>(task.arguments.size());
+  add_arguments(task.arguments, {name, layout, layout.bytes(), !written, written});
+  return number;
 }
 
-Argument prepared_argument(const ConvolutionShape& shape, bool written) {
-  return argument_of("prepared", {shape.factors.dtype, shape.factors.shape}, written);
+int add_prepared(Task& task, const ConvolutionShape& shape, bool written) {
+  return add_argument(task, "prepared", {shape.factors.dtype, shape.factors.shape}, written);
 }
 
 }  // namespace
 
 Task convolution_task(const ConvolutionSpec& spec, const std::vector<std::byte>* factors) {
   const ConvolutionShape shape = convolution_shape(spec);
-  Task task{{argument_of("input", spec.input, false)}};
+  Task task;
   task.cap_scratch(spec.max_scratch_bytes);
+  add_argument(task, "input", spec.input, false);
+  int kernel = 0;
   if (spec.kernel && factors == nullptr) {
-    task.arguments.push_back(spec.kernel_form == KernelForm::prepared
-                                 ? prepared_argument(shape, false)
-                                 : argument_of("kernel", *spec.kernel, false));
+    kernel = spec.kernel_form == KernelForm::prepared
+                 ? add_prepared(task, shape, false)
+                 : add_argument(task, "kernel", *spec.kernel, false);
   }
-  const auto output = static_cast<int>(task.arguments.size());
-  task.arguments.push_back(argument_of("output", shape.declared_output, true));
-  const std::vector<StepArray> extras(shape.arrays.begin() + 1, shape.arrays.end());
-  std::vector<int> numbers = numbers_of(extras, output + 1);
+  const int output = add_argument(task, "output", shape.declared_output, true);
+  const std::vector<StepArray> extras(shape.arrays.begin() + shape.factor_arrays,
+                                      shape.arrays.end());
+  std::vector<int> numbers = numbers_of(extras, static_cast<int>(task.arguments.size()));
   const std::vector<StepArray> constants = add_named(extras, task.arguments);
   if (shape.output.size() == 0) return task;
 
   for (const StepArray& array : constants) task.add_constant(*array.values);
-  constexpr int kernel = 1;
-  numbers.insert(numbers.begin(), kernel);
+  for (int part = shape.factor_arrays; part-- > 0;) numbers.insert(numbers.begin(), kernel + part);
   if (factors != nullptr) {
     numbers.front() = task.add_constant(*factors);
   } else if (spec.kernel && spec.kernel_form == KernelForm::values) {
@@ -255,9 +227,12 @@ Task kernel_task(const ConvolutionSpec& spec) {
     refuse("plan_kernel needs a kernel of values, but this specification has ",
            spec.kernel ? "a spectrum" : "none", ". Use plan_convolution alone");
   }
-  Task task{{argument_of("kernel", *spec.kernel, false), prepared_argument(shape, true)}};
+  Task task;
   task.cap_scratch(spec.max_scratch_bytes);
-  if (shape.factors.size() > 0) task.problems.emplace_back(kernel_problem(spec, shape, 0, 1));
+  const int kernel = add_argument(task, "kernel", *spec.kernel, false);
+  const int prepared = add_prepared(task, shape, true);
+  if (shape.factors.size() > 0)
+    task.problems.emplace_back(kernel_problem(spec, shape, kernel, prepared));
   return task;
 }
 

@@ -20,7 +20,6 @@ namespace detail {
 namespace {
 
 constexpr int input_argument = 0;
-constexpr int output_argument = 1;
 // Of the window's greatest square. SciPy too divides by no less.
 constexpr double least_overlap = 1e-10;
 
@@ -34,6 +33,7 @@ class Lowering {
   Lowering(const StftShape& shape, Task& task)
       : shape_(shape),
         task_(task),
+        output_argument_((shape.inverse ? shape.spectra : shape.signal).split ? 2 : 1),
         length_(std::ssize(shape.window)),
         leading_(shape.signal.shape.size() - 1),
         precision_(scalar_of(shape.signal.dtype) == Scalar::f64 ||
@@ -44,14 +44,14 @@ class Lowering {
   void add_forward(bool power) {
     const Layout& signal = shape_.signal;
     const Layout& spectra = shape_.spectra;
-    TransformProblem problem = between(signal, input_argument, spectra, output_argument);
+    TransformProblem problem = between(signal, input_argument, spectra, output_argument_);
     problem.kind = shape_.one_sided ? TransformKind::real_to_complex : TransformKind::forward;
     const std::int64_t spacing = signal.strides.back();
     problem.axes = {{shape_.n, length_, spacing, spectra.strides.back()}};
     problem.batch.push_back(
         batch_axis(shape_.frames(), shape_.step * spacing, spectra.strides[leading_]));
     problem.input.offset -= shape_.lead * spacing;
-    limit(problem, problem.load, index(-shape_.lead, 1, {shape_.step}), shape_.samples(), signal);
+    limit(problem, problem.load, index(-shape_.lead, 1, {shape_.step}), shape_.samples());
     problem.load.step = weighted(scaled_window(1 / shape_.divisor), index(0, 1, {0}));
     if (power) problem.store.step = power_step();
     add(std::move(problem));
@@ -134,16 +134,16 @@ class Lowering {
     const std::int64_t hop = shape_.step;
     const std::int64_t spacing = shape_.signal.strides.back();
     const std::int64_t start = first * hop - shape_.lead;
-    TransformProblem problem = between(frames, temporary, shape_.signal, output_argument);
+    TransformProblem problem = between(frames, temporary, shape_.signal, output_argument_);
     problem.axes = {{}};
     problem.batch.push_back(batch_axis(last - first, shape_.n, hop * spacing));
     problem.batch.push_back(batch_axis(hop, 1, spacing));
     problem.summed = batch_axis(layers(), hop - shape_.n, 0);
     problem.input.offset = first * shape_.n;
     problem.output.offset += start * spacing;
-    limit(problem, problem.load, index(first, 0, {1, 0, -1}), shape_.frames(), frames);
-    limit(problem, problem.load, index(0, 0, {0, 1, hop}), length_, frames);
-    limit(problem, problem.store, index(start, 0, {hop, 1, 0}), shape_.samples(), shape_.signal);
+    limit(problem, problem.load, index(first, 0, {1, 0, -1}), shape_.frames());
+    limit(problem, problem.load, index(0, 0, {0, 1, hop}), length_);
+    limit(problem, problem.store, index(start, 0, {hop, 1, 0}), shape_.samples());
     problem.store.step = weighted(inverse_overlaps(first, alike ? first + 1 : last),
                                   index(0, 0, {alike ? 0 : hop, 1, 0}));
     add(std::move(problem));
@@ -175,16 +175,15 @@ class Lowering {
     return result;
   }
 
-  // Adds a window to `edge`, whose array is `layout`, unless no element would fall outside it.
+  // Adds a window to `edge`, unless no element would fall outside it.
   static void limit(const TransformProblem& problem, Edge& edge, const LinearIndex& position,
-                    std::int64_t end, const Layout& layout) {
+                    std::int64_t end) {
     std::vector<runtime::Extent> extents{{problem.axes.front().input_length}};
     for (const Axis& axis : problem.batch) extents.push_back({axis.length});
     if (problem.summed) extents.push_back({problem.summed->length});
     const runtime::Reach reach = runtime::reach_of(position, extents);
     if (reach.least >= 0 && reach.most < end) return;
     edge.windows.push_back({position, end});
-    edge.elements = static_cast<std::int64_t>(layout.bytes() / size_of(layout.dtype));
   }
 
   [[nodiscard]] std::vector<double> scaled_window(double factor) const {
@@ -222,6 +221,7 @@ class Lowering {
 
   const StftShape& shape_;
   Task& task_;
+  int output_argument_;
   std::int64_t length_;  // Of the window.
   std::size_t leading_;
   Scalar precision_;
@@ -230,8 +230,9 @@ class Lowering {
 Task stft_task(const StftSpec& spec, std::optional<DType> output_type = {}) try {
   const StftShape shape = stft_shape(spec, output_type);
   const Layout& output = shape.declared_output;
-  Task task{{{"input", spec.input, spec.input.bytes(), true, false},
-             {"output", output, output.bytes(), false, true}}};
+  Task task;
+  add_arguments(task.arguments, {"input", spec.input, spec.input.bytes(), true, false});
+  add_arguments(task.arguments, {"output", output, output.bytes(), false, true});
   task.cap_scratch(spec.max_scratch_bytes);
   Lowering lowering(shape, task);
   if (shape.inverse) lowering.check_invertible();

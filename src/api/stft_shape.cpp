@@ -72,7 +72,6 @@ Layout reordered(Layout spectra, const Framing& framing) {
 }
 
 Layout checked_side(const Layout& layout, const char* name, std::size_t least_rank) {
-  if (layout.split) refuse(name, " is split, but a short-time transform takes interleaved arrays");
   if (layout.shape.size() < least_rank) {
     refuse(name, " has the shape ", text_of(layout.shape), ", but needs ",
            least_rank == 1 ? "an axis of samples" : "axes of bins and of frames");

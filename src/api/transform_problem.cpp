@@ -196,11 +196,6 @@ std::vector<TransformProblem> real_problems(const TransformProblem& problem) {
   return {both};
 }
 
-void add_arguments(std::vector<Argument>& arguments, const Argument& argument) {
-  if (!argument.layout.split) return arguments.push_back(argument);
-  for (const char* part : {".real", ".imag"}) arguments.emplace_back(argument).name += part;
-}
-
 std::vector<Argument> arguments_of(const TransformSpec& spec, const TransformShape& shape,
                                    const std::vector<TransformProblem>& problems) {
   std::vector<Argument> arguments;
@@ -223,6 +218,11 @@ Operand operand_of(const Layout& layout, int argument) {
   const Form complex_form = layout.split ? Form::split : Form::interleaved;
   return {scalar_of(layout.dtype), is_complex(layout.dtype) ? complex_form : Form::real,
           layout.offset, argument};
+}
+
+void add_arguments(std::vector<Argument>& arguments, const Argument& argument) {
+  if (!argument.layout.split) return arguments.push_back(argument);
+  for (const char* part : {".real", ".imag"}) arguments.emplace_back(argument).name += part;
 }
 
 CheckedTransform check_transform(const TransformSpec& spec, std::optional<DType> output_type) {

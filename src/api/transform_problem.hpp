@@ -19,6 +19,8 @@ struct CheckedTransform {
 };
 
 Operand operand_of(const Layout& layout, int argument);
+// Adds the argument or, if it is split, its two parts.
+void add_arguments(std::vector<Argument>& arguments, const Argument& argument);
 
 // `output_type` replaces that of the default output.
 CheckedTransform check_transform(const TransformSpec& spec, std::optional<DType> output_type = {});

@@ -91,8 +91,6 @@ struct Window {
 struct Edge {
   std::optional<Step> step;
   std::vector<Window> windows;
-  // With windows, offset and strides alone may point outside the argument, so this gives its size.
-  std::int64_t elements = 0;
 
   [[nodiscard]] bool is_plain() const { return !step && windows.empty(); }
 };

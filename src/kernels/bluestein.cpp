@@ -27,10 +27,20 @@ math::Table digit_reversed(const math::Table& spectrum, const std::vector<std::i
 }  // namespace
 
 void apply(Flow& flow, int dimension, const plan::Chirp& chirp) {
-  flow.multiply([tables = &flow.group().tables(), dimension, chirp](const Points& points) {
-    return tables->look_up(
+  flow.adjust([group = &flow.group(), dimension, chirp](Points points, Values& values) {
+    for (Point& point : points) {
+      if (chirp.fold) point = folded(point, *chirp.fold, dimension);
+    }
+    const std::vector<Index> places = positions(points, dimension);
+    const Values factors = group->tables().look_up(
         concat("chirp ", chirp.length), [&] { return math::bluestein_chirp(chirp.length); },
-        positions(points, dimension));
+        places);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i] = values[i] * factors[i];
+      if (!chirp.fold) continue;
+      values[i] = select(within(group->builder(), places[i], chirp.length), values[i],
+                         {group->real(0), group->real(0)});
+    }
   });
 }
 

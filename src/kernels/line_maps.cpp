@@ -1,5 +1,4 @@
-// The stages that change, move or add up values, with no transform.
-#include <type_traits>
+// The stages that change or move values, with no transform.
 #include <utility>
 
 #include "kernels/stages.hpp"
@@ -33,32 +32,20 @@ auto is_at(std::int64_t position) {
 
 }  // namespace
 
-void apply(Flow& flow, const std::vector<plan::Stage>& stages,
-           const std::function<void(const plan::Spectrum&)>& spectrum_step) {
-  for (const plan::Stage& stage : stages) {
-    const auto build = [&]<class Action>(const Action& action) {
-      if constexpr (std::is_same_v<Action, plan::Spectrum>) {
-        spectrum_step(action);
-      } else {
-        kernels::apply(flow, stage.dimension, action);
-      }
-    };
-    std::visit(build, stage.action);
-  }
-}
-
 void apply(Flow& flow, int /*dimension*/, const plan::Gather& gather) { flow.gather(gather.order); }
 
+Point folded(Point point, const plan::Fold& fold, int dimension) {
+  Index position;
+  for (const plan::Fold::Digit& digit : fold.digits) {
+    const Index coordinate = std::exchange(point.at[digit.dimension], 0);
+    point.present = point.present & within(point.owner.builder(), coordinate, digit.extent);
+    position = position + coordinate * digit.weight;
+  }
+  return point.with(dimension, position);
+}
+
 void apply(Flow& flow, int dimension, const plan::Fold& fold) {
-  flow.move([builder = &flow.builder(), dimension, fold](Point point) {
-    Index position;
-    for (const plan::Fold::Digit& digit : fold.digits) {
-      const Index coordinate = std::exchange(point.at[digit.dimension], 0);
-      point.present = point.present & within(*builder, coordinate, digit.extent);
-      position = position + coordinate * digit.weight;
-    }
-    return point.with(dimension, position);
-  });
+  flow.move([dimension, fold](const Point& point) { return folded(point, fold, dimension); });
 }
 
 void apply(Flow& flow, int dimension, const plan::Bound& bound) {
@@ -77,22 +64,6 @@ void apply(Flow& flow, int dimension, const plan::Wrap& wrap) {
 void apply(Flow& flow, int dimension, const plan::Move& move) {
   move_along(flow, dimension,
              [move](ir::Builder&, const Index& p) { return evaluate(move.place, p); });
-}
-
-void apply(Flow& flow, int dimension, const plan::Sum& sum) {
-  flow.resume([source = flow.take_source(), dimension, count = sum.count](const Points& points) {
-    Points wanted;
-    for (int term = 0; term < count; ++term) {
-      for (const Point& point : points) wanted.push_back(point.with(dimension, term));
-    }
-    Values values = source(wanted);
-    for (std::size_t i = points.size(); i < values.size(); ++i) {
-      values[i % points.size()] = values[i % points.size()] + values[i];
-    }
-    values.resize(points.size());
-    return values;
-  });
-  flow.tile.shape[dimension] = 1;
 }
 
 void apply(Flow& flow, int dimension, const plan::Interleave& interleave) {
@@ -148,6 +119,12 @@ void apply(Flow& flow, int dimension, const plan::Pair& pair) {
 
 void apply(Flow& flow, int /*dimension*/, const plan::Conjugate& /*conjugate*/) {
   flow.adjust_each([](const Point&, const Complex& value) { return conj(value); });
+}
+
+void apply(Flow& flow, int /*dimension*/, const plan::SumAndDifference& /*butterfly*/) {
+  flow.adjust_each([](const Point&, const Complex& value) {
+    return Complex{value.real + value.imag, value.real - value.imag};
+  });
 }
 
 void apply(Flow& flow, int dimension, const plan::Alternate& /*alternate*/) {

@@ -111,28 +111,9 @@ Values SweepBuilder::load_term(const Points& points, const Index& term) {
 }
 
 Values SweepBuilder::load_sum(const Points& points) {
-  ir::Builder& builder = group_.builder();
-  const std::int64_t terms = sweep_.load.fusion.terms;
-  std::vector<ir::LocalId> sums(2 * points.size());
-  for (ir::LocalId& sum : sums) sum = builder.add_local(group_.real(0));
-  const auto current = [&](std::size_t i) {
-    return Complex{builder.read(sums[2 * i]), builder.read(sums[2 * i + 1])};
-  };
-  const ir::LocalId next = builder.add_local(builder.integer(ir::Type::u32, 0));
-  builder.loop([&] {
-    const ir::Value term = builder.read(next);
-    builder.break_if(term >= static_cast<double>(terms));
-    builder.write(next, term + 1);
-    const Values values = load_term(points, Index(term, terms - 1));
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const Complex sum = current(i) + values[i];
-      builder.write(sums[2 * i], sum.real);
-      builder.write(sums[2 * i + 1], sum.imag);
-    }
-  });
-  Values values(points.size());
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = current(i);
-  return values;
+  return add_terms(group_, Values(points.size(), {group_.real(0), group_.real(0)}), 0,
+                   sweep_.load.fusion.terms,
+                   [&](const Index& term) { return load_term(points, term); });
 }
 
 Source SweepBuilder::loader() {

@@ -59,9 +59,6 @@ std::string text(const MergePairs& s) {
 std::string text(const Reflect& s) {
   return concat("reflect bins of ", s.period, " in ", s.lines, " lines");
 }
-std::string text(const Spectrum& s) {
-  return concat("spectrum step, gain ", s.gain, text(s.mirror));
-}
 std::string text(const Sum& s) { return concat("sum ", s.count); }
 std::string text(const Fold& s) {
   std::vector<std::string> terms;
@@ -70,6 +67,17 @@ std::string text(const Fold& s) {
   }
   return concat("fold ", list(terms, " + "));
 }
+std::string text(const std::optional<Fold>& fold) { return fold ? ", at " + text(*fold) : ""; }
+std::string text(const Spectrum& s) {
+  return concat("spectrum step, gain ", s.gain, text(s.mirror), text(s.fold),
+                s.real_length == 0 ? "" : concat(", reflected in ", s.real_length));
+}
+std::string text(const Accumulate& s) { return concat("sum the stages above over ", s.count); }
+std::string text(const Decimate& s) {
+  return concat("decimate", s.real ? " reals" : "", " to ", s.length, " for bins ", s.residue,
+                " mod ", s.rounds);
+}
+std::string text(const SumAndDifference& /*s*/) { return "sum and difference of the parts"; }
 std::string text(const Bound& s) { return concat("bound to ", s.length); }
 std::string text(const Wrap& s) { return concat("wrap at ", s.length); }
 std::string text(const Move& s) { return concat("move to ", text(s.place)); }
@@ -89,7 +97,7 @@ std::string text(const Rotate& s) { return concat("rotate by (", text(s.turns), 
 std::string text(const Twiddle& s) {
   return concat("twiddle of ", s.period, " with ", s.line_dimension);
 }
-std::string text(const Chirp& s) { return concat("chirp of ", s.length); }
+std::string text(const Chirp& s) { return concat("chirp of ", s.length, text(s.fold)); }
 std::string text(const ChirpSpectrum& s) {
   return concat("spectrum of chirp ", s.length, " in digits ", list(s.digits), " with ",
                 s.line_dimension);

@@ -4,11 +4,15 @@
 #include <cstdlib>
 #include <utility>
 
+#include "core/numbers.hpp"
 #include "plan/tile_estimate.hpp"
 #include "plan/transform_route.hpp"
 
 namespace ringlet::plan {
 namespace {
+
+// A tile takes more summed channels than this one after another.
+constexpr std::int64_t most_channels_in_tile = 8;
 
 class FilterPlanner {
  public:
@@ -45,7 +49,7 @@ class FilterPlanner {
     for (std::size_t far = 1; far <= std::min<std::size_t>(order_.size(), max_tile_axes); ++far) {
       search_.keep_better(best, fused(order_.size() - far));
     }
-    return best ? best : through_memory();
+    return best;
   }
 
  private:
@@ -84,13 +88,35 @@ class FilterPlanner {
                       problem_.axes[axis].length,
                       line_recipe(backward_, axis, leg.recipe_options())});
     }
+    leg.sums_in_turn = summed_axis_ >= 0 && problem_.summed->length > most_channels_in_tile;
+    Choice best = passes(leg, axes, scale);
+    if (best || summed_axis_ < 0 || std::exchange(leg.sums_in_turn, true)) return best;
+    return passes(leg, axes, scale);
+  }
+
+  [[nodiscard]] Choice passes(const Leg& leg, const std::vector<AxisRecipe>& axes,
+                              std::optional<double> scale) const {
     Choice best = search_.one_pass(leg, axes, scale);
-    const LineRecipe& recipe = axes.front().recipe;
-    if (axes.size() > 1 || recipe.real_values ||
-        (best && search_.is_short(static_cast<double>(recipe.length))))
-      return best;
-    search_.keep_better(
-        best, search_.several_passes(long_filter, leg, axes.front(), recipe.length, scale));
+    AxisRecipe line = axes.front();
+    const std::int64_t length = line.recipe.length;
+    // The middle is repeated for each kernel and channel, so many of those want it short.
+    const bool settled = search_.is_short(static_cast<double>(length)) && !leg.sums_in_turn;
+    if (axes.size() > 1 || (best && settled)) return best;
+    const auto consider = [&](LongStrategy strategy, std::int64_t points, int most_parts = 64) {
+      search_.keep_better(best,
+                          search_.several_passes(strategy, leg, line, points, scale, most_parts));
+    };
+    if (line.recipe.real_values) consider(long_halved_filter, length, 2);
+    consider(long_filter, length);
+    const bool smooth = largest_prime_factor(length) <= largest_smooth_prime;
+    if (smooth || (best && best->steps.size() == 1)) return best;
+    // A real line goes back as a complex one, whose imaginary parts are not stored.
+    line.recipe = line_recipe(forward_, line.axis, leg.recipe_options(false));
+    line.inverse =
+        line_recipe({.kind = TransformKind::backward, .axes = backward_.axes}, line.axis, {});
+    for (const std::int64_t padded : bluestein_lengths(line.recipe.length)) {
+      consider(long_bluestein_filter, padded);
+    }
     return best;
   }
 
@@ -126,32 +152,6 @@ class FilterPlanner {
                centre),
         transform_route(backward_, axes, {whole_.precision, second, output, free}, problem_.scale,
                         search_));
-  }
-
-  // Where no tile can hold the middle, the spectrum is stored, and its step fused to the next load.
-  [[nodiscard]] Choice through_memory() const {
-    std::vector<std::int64_t> extents = whole_.source.extents;
-    for (const int axis : order_) extents[axis] = bins(axis);
-    const ArrayView stored = in_scratch(extents, whole_.free_scratch);
-
-    ArrayView loaded = stored;
-    loaded.extents = spectrum_.extents;
-    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-      if (extents[axis] == 1) loaded.strides[axis] = 0;
-    }
-    Attachment step = *spectrum_.place.attached;
-    if (summed_axis_ >= 0) {
-      step.terms = std::exchange(loaded.extents[summed_axis_], 1);
-      step.term_stride = loaded.strides[summed_axis_];
-    }
-    loaded.place.attached = std::make_shared<const Attachment>(step);
-
-    const std::int64_t free = stored.scratch_end();
-    return joined(
-        transform_route(forward_, order_, {whole_.precision, whole_.source, stored, free},
-                        std::nullopt, search_),
-        transform_route(backward_, order_, {whole_.precision, loaded, whole_.destination, free},
-                        problem_.scale, search_));
   }
 
   const TransformProblem& problem_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <utility>
 
 namespace ringlet::plan {
 namespace {
@@ -71,14 +72,12 @@ LineRecipe doubled(LineRecipe recipe) {
 }
 
 // The spectrum of the even extension is real.
-LineRecipe cosine_1(std::int64_t n, bool may_split) {
-  const std::int64_t period = 2 * (n - 1);
+LineRecipe cosine_1(std::int64_t period, bool may_split) {
   return moving_reals({Extend{Symmetry::even, period}}, real_forward(period, may_split), {});
 }
 
 // The spectrum of the odd extension is imaginary: y[k − 1] = −Im V[k].
-LineRecipe sine_1(std::int64_t n, bool may_split) {
-  const std::int64_t period = 2 * (n + 1);
+LineRecipe sine_1(std::int64_t period, bool may_split) {
   return moving_reals({Extend{Symmetry::odd, period}}, real_forward(period, may_split),
                       {Conjugate{}, Pair{.real = {0, -1}, .imag = {1, -1}}});
 }
@@ -109,18 +108,24 @@ LineRecipe cosine_4(std::int64_t n) {
                   .after = {Rotate{2 * n, {1, 0}}, Conjugate{}, ends}});
 }
 
+constexpr double root = std::numbers::sqrt2;
+
+Actions weights(bool orthogonalize, const std::vector<std::int64_t>& positions, double factor) {
+  Actions actions;
+  for (const std::int64_t position : positions) {
+    if (orthogonalize) actions.emplace_back(Weigh{position, factor});
+  }
+  return actions;
+}
+
 LineRecipe cosine(int type, std::int64_t n, bool orthogonalize, bool may_split) {
   const auto weigh = [&](const std::vector<std::int64_t>& positions, double factor) {
-    Actions actions;
-    for (const std::int64_t position : positions) {
-      if (orthogonalize) actions.emplace_back(Weigh{position, factor});
-    }
-    return actions;
+    return weights(orthogonalize, positions, factor);
   };
-  constexpr double root = std::numbers::sqrt2;
   switch (type) {
     case 1:
-      return wrapped(weigh({0, n - 1}, root), cosine_1(n, may_split), weigh({0, n - 1}, 1 / root));
+      return wrapped(weigh({0, n - 1}, root), cosine_1(2 * (n - 1), may_split),
+                     weigh({0, n - 1}, 1 / root));
     case 2:
       return wrapped({}, cosine_2(n, may_split), weigh({0}, 1 / root));
     case 3:
@@ -132,7 +137,7 @@ LineRecipe cosine(int type, std::int64_t n, bool orthogonalize, bool may_split) 
 
 // Types II to IV are the cosine transforms with one side reversed and the other's signs alternated.
 LineRecipe sine(int type, std::int64_t n, bool orthogonalize, bool may_split) {
-  if (type == 1) return sine_1(n, may_split);
+  if (type == 1) return sine_1(2 * (n + 1), may_split);
   const LineRecipe recipe = cosine(type, n, orthogonalize, may_split);
   const Move reverse{{-1, n - 1}};
   return type == 2 ? wrapped({Alternate{}}, recipe, {reverse})
@@ -158,6 +163,20 @@ LineRecipe plain_recipe(const TransformProblem& problem, std::size_t axis, bool 
   }
 }
 
+// Hartley: with H the DFT of the sums of the bins' parts, entries j and n − j of the real result
+// are Re H[j] − Im H[j] and Re H[j] + Im H[j]. The imaginary parts that `before` leaves must be
+// ignored.
+LineRecipe with_real_values(LineRecipe recipe) {
+  const std::int64_t n = recipe.length;
+  recipe.before.emplace_back(SumAndDifference{});
+  const Actions after{Bound{n / 2 + 1}, Conjugate{}, SumAndDifference{}, Pair{{1, 0}, {-1, n}},
+                      Bound{n}};
+  recipe.after.insert(recipe.after.begin(), after.begin(), after.end());
+  recipe.real_results = false;
+  recipe.real_values = true;
+  return recipe;
+}
+
 }  // namespace
 
 LineRecipe line_recipe(const TransformProblem& problem, std::size_t axis, RecipeOptions options) {
@@ -177,6 +196,47 @@ LineRecipe line_recipe(const TransformProblem& problem, std::size_t axis, Recipe
   }
   if (line.output_length > 0 && line.output_length < line.length) recipe.keeps_positions = false;
   return recipe;
+}
+
+std::vector<LineRecipe> in_rounds(LineRecipe recipe, std::int64_t rounds) {
+  if (recipe.real_results) recipe = with_real_values(recipe);
+  const bool real = std::exchange(recipe.real_values, false);
+  const std::int64_t n = std::exchange(recipe.length, recipe.length / rounds);
+  recipe.keeps_positions = false;
+  recipe.output_pitch *= static_cast<int>(rounds);
+  std::vector<LineRecipe> all(real ? rounds / 2 + 1 : rounds, recipe);
+  for (std::int64_t residue = 0; residue < std::ssize(all); ++residue) {
+    LineRecipe& round = all[residue];
+    round.before.emplace_back(Decimate{rounds, residue, round.length, real});
+    if (residue > 0) round.before.emplace_back(Rotate{n, {residue, 0}});
+    Actions after{Move{{rounds, residue}}};
+    if (real) after.emplace_back(Reflect{n, rounds % 2 == 0 ? rounds / 2 : rounds});
+    round.after.insert(round.after.begin(), after.begin(), after.end());
+  }
+  return all;
+}
+
+// With a period of 2m, the even bins are those of period m. The odd ones are a transform of type
+// III if m is even, and else bins m − 2k, which are those of period m once signs alternate.
+ParityRecipes parity_recipes(const TransformProblem& problem, std::size_t axis, bool may_split) {
+  const std::int64_t n = problem.axes[axis].length;
+  const bool is_cosine = problem.kind == TransformKind::cosine;
+  const std::int64_t m = is_cosine ? n - 1 : n + 1;
+  const LineRecipe even_bins = (is_cosine ? cosine_1 : sine_1)(m, may_split);
+  const LineRecipe odd_bins = m % 2 == 0
+                                  ? (is_cosine ? cosine : sine)(3, m / 2, false, may_split)
+                                  : wrapped({Alternate{}}, even_bins, {Move{{-1, n / 2 - 1}}});
+  const bool weighs = is_cosine && problem.orthogonalize;
+  const auto half = [&](int parity) {
+    // A sine transform's entry 0 is bin 1.
+    const LineRecipe& bins = (parity == 0) == is_cosine ? even_bins : odd_bins;
+    return wrapped({}, wrapped({}, bins, {Move{{2, parity}}}),
+                   weights(weighs, {0, n - 1}, 1 / root));
+  };
+  const LineRecipe butterfly{.before = {Pair{{1, 0}, {-1, n - 1}}},
+                             .length = (n + 1) / 2,
+                             .after = {SumAndDifference{}, neighbours}};
+  return {wrapped(weights(weighs, {0, n - 1}, root), butterfly, {}), {half(0), half(1)}};
 }
 
 }  // namespace ringlet::plan

@@ -1,6 +1,7 @@
 // Every kind of transform, along one axis, as stages around one forward complex DFT.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -42,5 +43,20 @@ struct RecipeOptions {
 
 // Not for filters, which are two problems' recipes.
 LineRecipe line_recipe(const TransformProblem& problem, std::size_t axis, RecipeOptions options);
+
+// The recipes that each give the DFT's bins of one residue modulo `rounds`, which divides its
+// length, from a DFT that many times shorter. Together they write the whole output. `recipe` must
+// not split. If its values or results are real, about half of the residues suffice.
+std::vector<LineRecipe> in_rounds(LineRecipe recipe, std::int64_t rounds);
+
+// A cosine or sine transform of type I as two of half the size.
+struct ParityRecipes {
+  // Has no DFT. Interleaves the sums and the differences of the entries from the two ends.
+  LineRecipe butterfly;
+  // Each turns the even or the odd ones of those, as a line of their own, into the result's even
+  // or odd entries.
+  std::array<LineRecipe, 2> halves;
+};
+ParityRecipes parity_recipes(const TransformProblem& problem, std::size_t axis, bool may_split);
 
 }  // namespace ringlet::plan

@@ -57,54 +57,59 @@ class LongAxis {
       second.draft.add(second.below, {as_reals(lines)});
       second.add({Twiddle{second.below, length_}, dft_of(parts_.back()), fold_of(second, lines),
                   Reflect{length_, lines}});
-      return {reversing_pass(work, true).add({half, as_reals(lines)}).draft, finished(second)};
+      return {to_half_of_the_lines(work), finished(second)};
     }
     DigitPass first = top_pass(leg_.source, work, half.length, parts_.back());
     first.add(first_.before)
         .add({fold_of(first, lines), dft_of(parts_.back()), Twiddle{first.below, length_}});
     first.draft.add(first.below, {half, as_reals(lines)});
-    return {
-        first.draft,
-        reversing_pass(work, false, {as_reals(lines), Extend{Extend::Symmetry::hermitian, lines}})
-            .draft};
+    return {first.draft, from_half_of_the_lines(work)};
   }
 
-  // The first transform leaves its bins with their digits reversed, and the second takes them so.
-  // The last pass of one and the first of the other share a kernel with the product.
+  [[nodiscard]] std::vector<Draft> halved_filter() const {
+    const auto [before, after] = work_arrays(false);
+    const std::int64_t lines = parts_.front();
+    const Bound half{lines / 2 + 1};
+    DigitPass pass = top_pass(before, after, half.length, parts_.back(), true);
+    const Twiddle twiddle{pass.below, length_};
+    pass.draft.add(pass.below, {as_reals(lines), half});
+    pass.add({twiddle, dft_of(parts_.back())});
+    add_spectrum_step(pass.draft, leg_, before, step_at(fold_of(pass, lines)));
+    pass.add({Conjugate{}, dft_of(parts_.back()), twiddle});
+    pass.draft.add(pass.below, {half, as_reals(lines)});
+    return {to_half_of_the_lines(before), pass.draft, from_half_of_the_lines(after)};
+  }
+
   [[nodiscard]] std::vector<Draft> bluestein() const {
     const ArrayView work = work_array(leg_.source, leg_.free_scratch);
-    const std::int64_t lines = length_ / parts_.front();
-    const std::int64_t n = first_.length;
-    DigitPass first = top_pass(leg_.source, work, lines, parts_.front());
-    first.add(first_.before)
-        .add({Chirp{n}, Bound{n}, fold_of(first, lines), dft_of(parts_.front()),
-              Twiddle{first.below, length_}});
+    std::vector<Draft> drafts{chirping_pass(work)};
+    add_convolution(drafts, work);
+    drafts.push_back(unchirping_pass(work));
+    return drafts;
+  }
 
-    std::vector<Draft> drafts{first.draft};
-    std::vector<Draft> returning{
-        finishing_pass(work, parts_.front(), {Bound{n}, Conjugate{}, Chirp{n}})};
-    for (int i = 1; i < count_; ++i) {
-      DigitPass pass = pass_in_place(work, product(i + 1, count_), parts_[i]);
-      const Dft dft = dft_of(parts_[i]);
-      const Twiddle twiddle{pass.below, product(i, count_)};
-      if (i + 1 == count_) {
-        pass.add({dft, ChirpSpectrum{n, parts_, pass.above}, Conjugate{}, dft});
-      } else {
-        returning.push_back(DigitPass(pass).add({twiddle, dft}).draft);
-        pass.add({dft, twiddle});
-      }
-      drafts.push_back(pass.draft);
-    }
-    drafts.insert(drafts.end(), returning.rbegin(), returning.rend());
+  // One transform ends, and the other begins, along the most significant digit.
+  [[nodiscard]] std::vector<Draft> bluestein_filter() const {
+    const auto [before, after] = work_arrays(true);
+    const std::int64_t lines = length_ / parts_.front();
+    DigitPass pass = top_pass(before, after, lines, parts_.front(), true);
+    const Twiddle twiddle{pass.below, length_};
+    const Chirp chirp{first_.length, fold_of(pass, lines)};
+    pass.add({twiddle, dft_of(parts_.front()), Conjugate{}, chirp});
+    add_spectrum_step(pass.draft, leg_, before, step_at(*chirp.fold));
+    pass.add({Conjugate{}, chirp, dft_of(parts_.front()), twiddle});
+
+    std::vector<Draft> drafts{chirping_pass(before)};
+    add_convolution(drafts, before);
+    drafts.push_back(pass.draft);
+    add_convolution(drafts, after);
+    drafts.push_back(unchirping_pass(after));
     return drafts;
   }
 
   // The passes of a split, and then the same in reverse. The last and the first share a kernel.
   [[nodiscard]] std::vector<Draft> filter() const {
-    const ArrayView before = work_array(leg_.source, leg_.free_scratch);
-    ArrayView after = work_array(leg_.destination, before.scratch_end());
-    if (after.extents == before.extents) after = before;
-
+    const auto [before, after] = work_arrays(true);
     std::vector<Draft> drafts = all_but_last(before);
     drafts.push_back(spectrum_pass(before, after));
     for (int i = count_ - 2; i > 0; --i) {
@@ -125,6 +130,26 @@ class LongAxis {
                                      bool complex = true) const {
     return scratch_view(leg_.destination, like.with_extent(axis_, length_).extents, leg_.precision,
                         complex, offset);
+  }
+
+  // Before and after a filter's step. They differ if it repeats or sums its input.
+  [[nodiscard]] std::pair<ArrayView, ArrayView> work_arrays(bool complex) const {
+    const ArrayView before = work_array(leg_.source, leg_.free_scratch, complex);
+    const ArrayView after = work_array(leg_.destination, before.scratch_end(), complex);
+    return {before, after.extents == before.extents ? before : after};
+  }
+
+  // Whether a filter's bins must be joined from their digits to tell where the step's arrays end.
+  [[nodiscard]] bool folds_bins() const { return first_.real_values || length_ > first_.length; }
+
+  [[nodiscard]] Spectrum step_at(const Fold& fold) const {
+    return {first_.gain, {}, fold, first_.real_values ? first_.length : 0};
+  }
+
+  [[nodiscard]] Reach spectrum_digit(bool whole, std::int64_t weight, std::int64_t limit) const {
+    if (folds_bins()) return whole ? reach_of(*leg_.spectrum, axis_) : Reach{};
+    // A mirrored tile reaches line `lines` too.
+    return digit_of(*leg_.spectrum, axis_, weight, limit + (!whole && first_.split ? 1 : 0));
   }
 
   // A digit of the source or the destination. A Fold joins those into the one that is `whole`,
@@ -173,10 +198,7 @@ class LongAxis {
                                                    : digit_of(from, axis_, weight, limit),
                              &to == &leg_.destination ? folded(true, whole, weight)
                                                       : digit_of(to, axis_, weight, limit),
-                             // A mirrored tile reaches line `lines` too.
-                             with_spectrum ? digit_of(*leg_.spectrum, axis_, weight,
-                                                      limit + (!whole && first_.split ? 1 : 0))
-                                           : Reach{}});
+                             with_spectrum ? spectrum_digit(whole, weight, limit) : Reach{}});
     };
     pass.below = add(count, false, 1, lines);
     pass.digit = add(length, true, lines, length);
@@ -209,6 +231,50 @@ class LongAxis {
       drafts.push_back(pass.add({Twiddle{pass.below, product(0, i + 1)}, dft_of(parts_[i])}).draft);
     }
     return drafts;
+  }
+
+  [[nodiscard]] Draft to_half_of_the_lines(const ArrayView& work) const {
+    const std::int64_t lines = parts_.front();
+    return reversing_pass(work, true).add({Bound{lines / 2 + 1}, as_reals(lines)}).draft;
+  }
+
+  [[nodiscard]] Draft from_half_of_the_lines(const ArrayView& work) const {
+    const std::int64_t lines = parts_.front();
+    const Extend extend{Extend::Symmetry::hermitian, lines};
+    return reversing_pass(work, false, {as_reals(lines), extend}).draft;
+  }
+
+  [[nodiscard]] Draft chirping_pass(const ArrayView& work) const {
+    const std::int64_t lines = length_ / parts_.front();
+    DigitPass pass = top_pass(leg_.source, work, lines, parts_.front());
+    pass.add(first_.before)
+        .add({Chirp{first_.length}, Bound{first_.length}, fold_of(pass, lines),
+              dft_of(parts_.front()), Twiddle{pass.below, length_}});
+    return pass.draft;
+  }
+
+  // Bluestein's passes along all digits but the top one. The first transform leaves its bins with
+  // their digits reversed and the second takes them so, which lets them share the product's kernel.
+  void add_convolution(std::vector<Draft>& drafts, const ArrayView& work) const {
+    std::vector<Draft> returning;
+    for (int i = 1; i < count_; ++i) {
+      DigitPass pass = pass_in_place(work, product(i + 1, count_), parts_[i]);
+      const Dft dft = dft_of(parts_[i]);
+      const Twiddle twiddle{pass.below, product(i, count_)};
+      if (i + 1 == count_) {
+        pass.add({dft, ChirpSpectrum{first_.length, parts_, pass.above}, Conjugate{}, dft});
+      } else {
+        returning.push_back(DigitPass(pass).add({twiddle, dft}).draft);
+        pass.add({dft, twiddle});
+      }
+      drafts.push_back(pass.draft);
+    }
+    drafts.insert(drafts.end(), returning.rbegin(), returning.rend());
+  }
+
+  [[nodiscard]] Draft unchirping_pass(const ArrayView& work) const {
+    const std::int64_t n = first_.length;
+    return finishing_pass(work, parts_.front(), {Bound{n}, Conjugate{}, Chirp{n}});
   }
 
   // Completes the DFT along the top digit, with its split if it has one. Returns that split's
@@ -247,7 +313,9 @@ class LongAxis {
     const std::int64_t length = parts_.back();
     DigitPass pass = top_pass(from, to, lines_to_visit(length), length, true);
     const std::optional<Mirror> mirror = add_last_dft(pass, length);
-    add_spectrum_step(pass.draft, leg_, from, {first_.gain, mirror});
+    add_spectrum_step(
+        pass.draft, leg_, from,
+        folds_bins() ? step_at(fold_of(pass, length_ / length)) : Spectrum{first_.gain, mirror});
     if (mirror) pass.add({merge_after_step(leg_, length_, mirror)});
     pass.add({Conjugate{}, dft_of(length)});
     if (mirror) pass.add({MirrorLines{*mirror}});
@@ -279,6 +347,15 @@ std::vector<Draft> long_bluestein(const Leg& leg, const AxisRecipe& line, const 
 
 std::vector<Draft> long_filter(const Leg& leg, const AxisRecipe& line, const Parts& parts) {
   return LongAxis(leg, line, parts).filter();
+}
+
+std::vector<Draft> long_halved_filter(const Leg& leg, const AxisRecipe& line, const Parts& parts) {
+  return LongAxis(leg, line, parts).halved_filter();
+}
+
+std::vector<Draft> long_bluestein_filter(const Leg& leg, const AxisRecipe& line,
+                                         const Parts& parts) {
+  return LongAxis(leg, line, parts).bluestein_filter();
 }
 
 }  // namespace ringlet::plan

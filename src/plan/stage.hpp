@@ -97,17 +97,6 @@ struct Reflect {
   std::int64_t lines = 1;
 };
 
-// Multiplies by `gain`, and applies the sweep's spectrum step.
-struct Spectrum {
-  double gain = 1;
-  std::optional<Mirror> mirror;
-};
-
-// Adds up the dimension's `count` positions, leaving one.
-struct Sum {
-  int count = 1;
-};
-
 // Joins the digits of a long axis into one position: Σ weight · coordinate.
 struct Fold {
   struct Digit {
@@ -116,6 +105,35 @@ struct Fold {
     std::int64_t extent = 1;
   };
   std::vector<Digit> digits;
+};
+
+// Multiplies by `gain`, and applies the sweep's spectrum step.
+struct Spectrum {
+  double gain = 1;
+  std::optional<Mirror> mirror;
+  // Gives the bin, along its last digit's dimension, though the values stay where they are.
+  std::optional<Fold> fold;
+  // With a fold, for all the bins of a real signal of this length. The step sees those beyond half
+  // of it as the conjugates of their negatives.
+  std::int64_t real_length = 0;
+};
+
+// Adds up the dimension's `count` positions, leaving one.
+struct Sum {
+  int count = 1;
+};
+
+// The same for a tile that holds one of the positions: all earlier stages run once for each.
+struct Accumulate {
+  std::int64_t count = 1;
+};
+
+// Loads Σ exp(−2πi · t · residue / rounds) · x[p + t · length], over t < rounds.
+struct Decimate {
+  std::int64_t rounds = 1;
+  std::int64_t residue = 0;
+  std::int64_t length = 1;
+  bool real = false;  // Only the real parts of x count.
 };
 
 // Positions from `length` up are zero when loading, and dropped when storing.
@@ -153,6 +171,9 @@ struct Pair {
 
 struct Conjugate {};
 
+// From a + i·b to (a + b) + i·(a − b).
+struct SumAndDifference {};
+
 // Times (−1)^p.
 struct Alternate {};
 
@@ -182,6 +203,7 @@ struct Twiddle {
 // Times Bluestein's chirp.
 struct Chirp {
   std::int64_t length = 1;
+  std::optional<Fold> fold;  // As in Spectrum. Values from `length` up then become zero.
 };
 
 // Times the spectrum of Bluestein's chirp. The bin has `digits`, the least significant first. The
@@ -192,10 +214,10 @@ struct ChirpSpectrum {
   int line_dimension = -1;
 };
 
-using Action =
-    std::variant<Dft, Gather, MirrorLines, SplitHalves, FoldMirrored, MergeHalves, MergePairs,
-                 Reflect, Spectrum, Sum, Fold, Bound, Wrap, Move, Interleave, Extend, Pair,
-                 Conjugate, Alternate, Weigh, MakeReal, Rotate, Twiddle, Chirp, ChirpSpectrum>;
+using Action = std::variant<Dft, Gather, MirrorLines, SplitHalves, FoldMirrored, MergeHalves,
+                            MergePairs, Reflect, Spectrum, Sum, Fold, Bound, Wrap, Move, Interleave,
+                            Extend, Pair, Conjugate, Alternate, Weigh, MakeReal, Rotate, Twiddle,
+                            Chirp, ChirpSpectrum, Accumulate, Decimate, SumAndDifference>;
 
 struct Stage {
   int dimension = 0;

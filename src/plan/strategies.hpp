@@ -19,6 +19,7 @@ struct Leg {
   // In the middle of a filter: the spectrum with its step, and the axis to sum over, if any.
   std::optional<ArrayView> spectrum;
   int summed_axis = -1;
+  bool sums_in_turn = false;  // A tile takes the terms one after another, and not all at once.
 
   [[nodiscard]] RecipeOptions recipe_options(bool may_split = true) const {
     return {may_split, !source.place.attached, !destination.place.attached};
@@ -63,7 +64,11 @@ std::vector<Draft> long_split(const Leg& leg, const AxisRecipe& line, const Part
 std::vector<Draft> long_halved(const Leg& leg, const AxisRecipe& line, const Parts& parts);
 // The recipe must not split.
 std::vector<Draft> long_bluestein(const Leg& leg, const AxisRecipe& line, const Parts& parts);
-// The middle of a filter, unless it is real and of odd length.
+
+// The middle of a filter, in the manner of each of those three.
 std::vector<Draft> long_filter(const Leg& leg, const AxisRecipe& line, const Parts& parts);
+std::vector<Draft> long_halved_filter(const Leg& leg, const AxisRecipe& line, const Parts& parts);
+std::vector<Draft> long_bluestein_filter(const Leg& leg, const AxisRecipe& line,
+                                         const Parts& parts);
 
 }  // namespace ringlet::plan

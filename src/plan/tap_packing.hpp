@@ -12,7 +12,6 @@ struct PackedTaps {
   std::int64_t free_scratch = 0;
 };
 
-// Taps beside a window stay where they are, since only a part of their range need exist.
 PackedTaps pack_taps(const TransformProblem& problem);
 
 }  // namespace ringlet::plan

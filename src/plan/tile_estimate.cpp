@@ -204,6 +204,7 @@ class Estimator {
       if (!walk.held) walk.fetch_twice();
     }
     if (is_one_of<MergePairs>(stage.action)) walk.estimate.work.operations += 6 * size();
+    if (const auto* sum = std::get_if<Accumulate>(&stage.action)) walk.repeat(sum->count);
     twiddles_ = twiddles_ || is_one_of<Twiddle>(stage.action);
     if (!is_one_of<SplitHalves>(stage.action)) return;
     walk.pass_on(size());

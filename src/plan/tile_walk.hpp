@@ -132,6 +132,16 @@ class Walk {
     }
   }
 
+  // All the work so far is done `count` times, beside a running sum. Its code stands twice.
+  void repeat(std::int64_t count) {
+    Work& work = estimate.work;
+    work.operations = (work.operations + 2.0 * slots_) * static_cast<double>(count);
+    work.shared_cycles *= static_cast<double>(count);
+    work.barriers *= static_cast<int>(std::min<std::int64_t>(count, 1 << 20));
+    work.registers += 2 * words_ * slots_ / work.threads;
+    estimate.aside_length *= 2;
+  }
+
   // The next deal fetches two values for each that it keeps.
   void fetch_twice() { fetches_twice_ = true; }
   void break_runs() { spare_runs_ = last_radix_ = 0; }

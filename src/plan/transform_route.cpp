@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "core/error.hpp"
-#include "core/numbers.hpp"
+#include "plan/line_route.hpp"
 #include "plan/tile_estimate.hpp"
 
 namespace ringlet::plan {
@@ -59,17 +59,12 @@ int parts_of(const Place& place) {
   return place.is_complex() && place.imag_argument != place.argument ? 2 : 1;
 }
 
-int tapped_arrays(const Place& place) {
-  if (!place.attached || !place.attached->edge.step) return 0;
-  const std::vector<Tap>& taps = place.attached->edge.step->taps;
-  return static_cast<int>(std::count_if(taps.begin(), taps.end(),
-                                        [](const Tap& tap) { return tap.array.has_value(); }));
-}
+int taps_of(const Place& place) { return place.attached ? tapped_arrays(place.attached->edge) : 0; }
 
 // Whether the output's buffers are too many to share a kernel with the input's and a table.
 bool needs_own_pass(const Place& input, const Place& output, const DeviceProfile& profile) {
-  const int own = parts_of(output) + tapped_arrays(output);
-  const int others = (input.coincides(output) ? 1 : parts_of(input)) + tapped_arrays(input) + 1;
+  const int own = parts_of(output) + taps_of(output);
+  const int others = (input.coincides(output) ? 1 : parts_of(input)) + taps_of(input) + 1;
   return own > 1 && own + others > profile.max_buffers;
 }
 
@@ -130,6 +125,15 @@ class RoutePlanner {
     if (order_.empty()) order_.push_back(axes.back());
   }
 
+  // In place, the data's memory has room for all of the complex side, and needs no steps to reach.
+  [[nodiscard]] ArrayView in_place_data(const std::vector<std::int64_t>& extents) const {
+    if (!input_.place.coincides(output_.place)) return output_;
+    ArrayView data = to_real_ ? input_ : output_;
+    data.place.attached = nullptr;
+    data.extents = extents;
+    return data;
+  }
+
   // Where the array rests between legs: in memory that is there already, if that can hold it
   // exactly.
   void choose_middle() {
@@ -149,6 +153,8 @@ class RoutePlanner {
       middle_ = output_;
     } else if (input_is_spare && can_hold(input_)) {
       middle_ = input_;
+    } else if (const ArrayView data = in_place_data(extents); can_hold(data)) {
+      middle_ = data;
     } else {
       middle_ = scratch_view(output_, extents, whole_.precision, !trigonometric_, free_scratch_);
       free_scratch_ = middle_.scratch_end();
@@ -175,10 +181,8 @@ class RoutePlanner {
             alone ? whole_.free_scratch : free_scratch_};
   }
 
-  // A leg's last pass applies its gain, and the route's last the problem's scale too.
-  [[nodiscard]] std::optional<double> scale_for(double gain, std::size_t end) const {
-    if (is_last(end) && scale_) return gain * *scale_;
-    return gain == 1 ? std::nullopt : std::optional(gain);
+  [[nodiscard]] std::optional<double> scale_at(std::size_t end) const {
+    return is_last(end) ? scale_ : std::nullopt;
   }
 
   [[nodiscard]] Choice one_pass(std::size_t first, std::size_t end) const {
@@ -191,33 +195,12 @@ class RoutePlanner {
                       to_real_ && i + 1 == order_.size() ? length / 2 + 1 : length});
       gain *= axes.back().recipe.gain;
     }
-    return search_.one_pass(move, axes, scale_for(gain, end));
+    return search_.one_pass(move, axes, with_gain(scale_at(end), gain));
   }
 
   [[nodiscard]] Choice single_axis(std::size_t position) const {
-    const Leg move = leg(position, position + 1);
-    const auto line_for = [&](bool may_split) {
-      return AxisRecipe{order_[position],
-                        line_recipe(problem_, order_[position], move.recipe_options(may_split))};
-    };
-    Choice best = one_pass(position, position + 1);
-    const auto consider = [&](LongStrategy strategy, const AxisRecipe& line, std::int64_t length,
-                              int most_parts = 64) {
-      search_.keep_better(
-          best, search_.several_passes(strategy, move, line, length,
-                                       scale_for(line.recipe.gain, position + 1), most_parts));
-    };
-    const AxisRecipe line = line_for(true);
-    const std::int64_t length = line.recipe.length;
-    if (best && search_.is_short(static_cast<double>(length))) return best;
-    if (line.recipe.real_values || line.recipe.real_results) consider(long_halved, line, length, 2);
-    consider(long_split, line, length);
-    const bool smooth = largest_prime_factor(length) <= largest_smooth_prime;
-    if (smooth || (best && best->steps.size() == 1)) return best;
-    const AxisRecipe unsplit = line_for(false);
-    for (const std::int64_t padded : bluestein_lengths(unsplit.recipe.length))
-      consider(long_bluestein, unsplit, padded);
-    return best;
+    return line_route(problem_, order_[position], leg(position, position + 1),
+                      scale_at(position + 1), search_);
   }
 
   const TransformProblem& problem_;
@@ -236,6 +219,12 @@ class RoutePlanner {
 };
 
 }  // namespace
+
+int tapped_arrays(const Edge& edge) {
+  if (!edge.step) return 0;
+  return static_cast<int>(std::count_if(edge.step->taps.begin(), edge.step->taps.end(),
+                                        [](const Tap& tap) { return tap.array.has_value(); }));
+}
 
 std::vector<int> all_axes(const TransformProblem& problem) {
   std::vector<int> axes(problem.axes.size());

@@ -19,6 +19,9 @@ Route transform_route(const TransformProblem& problem, const Leg& whole,
 // The same for a filter, between `arrays_of` it.
 Choice filter_route(const TransformProblem& problem, const Leg& whole, const RouteSearch& search);
 
+// How many arrays its step reads.
+int tapped_arrays(const Edge& edge);
+
 std::vector<int> all_axes(const TransformProblem& problem);
 
 }  // namespace ringlet::plan

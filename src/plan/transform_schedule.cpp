@@ -6,6 +6,8 @@
 #include "core/numbers.hpp"
 #include "plan/chunks.hpp"
 #include "plan/factorization.hpp"
+#include "plan/lean_route.hpp"
+#include "plan/staging.hpp"
 #include "plan/tap_packing.hpp"
 #include "plan/transform_route.hpp"
 
@@ -15,16 +17,11 @@ namespace {
 // Unless capped, scratch stays within the size of the data. Filters, and lengths with large prime
 // factors, may take a little more, rather than many small launches.
 std::int64_t default_scratch_limit(const TransformProblem& problem) {
-  const bool real = problem.input.form == Form::real && problem.output.form == Form::real;
-  const bool halved = problem.kind == TransformKind::real_to_complex ||
-                      problem.kind == TransformKind::complex_to_real;
-  std::int64_t bytes = std::int64_t{bytes_of(problem.precision)} * (real ? 1 : 2);
+  const std::int64_t bytes = working_bytes(problem);
   bool smooth = !problem.spectrum;
   for (const Axis& axis : problem.axes) {
-    bytes *= halved && &axis == &problem.axes.back() ? axis.length / 2 + 1 : axis.length;
     smooth = smooth && largest_prime_factor(axis.length) <= largest_smooth_prime;
   }
-  for (const Axis& axis : problem.batch) bytes *= axis.length;
   return smooth ? bytes : std::max(bytes, std::int64_t{1} << 28);
 }
 
@@ -44,6 +41,7 @@ class Scheduler {
     if (!route_for(lengths)) {
       routes_.clear();
       packed_ = pack_taps(packed_.problem);
+      may_stage_ = true;
       add(require(route_of(packed_.copies, profile_)), {});
     }
     cover(lengths, Numbers(packed_.problem.axes.size() + lengths.size()));
@@ -80,9 +78,16 @@ class Scheduler {
     whole.free_scratch = packed_.free_scratch;
     for (const bool frugal : {false, true}) {
       const RouteSearch search(profile_, part.precision, frugal);
-      route = part.spectrum ? filter_route(part, whole, search)
-                            : transform_route(part, all_axes(part), whole, part.scale, search);
+      const auto plan = [&](const Leg& leg) {
+        return part.spectrum ? filter_route(part, leg, search)
+                             : transform_route(part, all_axes(part), leg, part.scale, search);
+      };
+      route = plan(whole);
+      if (!route && may_stage_) route = staged_route(whole, search, plan);
       if (!route || !is_single(lengths) || route->scratch_bytes <= scratch_limit_) break;
+    }
+    if (route && is_single(lengths) && route->scratch_bytes > scratch_limit_) {
+      route = lean_route(part, whole, *route, working_bytes(packed_.problem), profile_);
     }
     if (!route || options_.alternative == 0) return route;
     for (TiledDraft& step : route->steps) {
@@ -138,6 +143,7 @@ class Scheduler {
   const DeviceProfile& profile_;
   const Options& options_;
   std::int64_t scratch_limit_;
+  bool may_stage_ = false;
   std::map<Numbers, Choice> routes_;
   Schedule schedule_;
 };

@@ -7,17 +7,19 @@ void add_spectrum_step(Draft& draft, const Leg& leg, const ArrayView& source,
   draft.add(0, {stage});
   if (leg.summed_axis < 0) return;
   const std::int64_t terms = source.extents[leg.summed_axis];
-  const int dimension = draft.add({terms,
+  const int dimension = draft.add({leg.sums_in_turn ? 1 : terms,
                                    true,
                                    reach_of(source, leg.summed_axis),
                                    {},
                                    reach_of(*leg.spectrum, leg.summed_axis)});
-  draft.add(dimension, {Sum{static_cast<int>(terms)}});
+  draft.add(dimension,
+            {leg.sums_in_turn ? Action(Accumulate{terms}) : Sum{static_cast<int>(terms)}});
 }
 
 Action merge_after_step(const Leg& leg, std::int64_t half, const std::optional<Mirror>& mirror) {
-  // A sum passes the bins to other threads.
-  return leg.summed_axis < 0 ? Action(MergePairs{half, mirror}) : MergeHalves{half, false, mirror};
+  // A sum within the tile passes the bins to other threads.
+  const bool held = leg.summed_axis < 0 || leg.sums_in_turn;
+  return held ? Action(MergePairs{half, mirror}) : MergeHalves{half, false, mirror};
 }
 
 Draft whole_tile(Leg leg, const std::vector<AxisRecipe>& axes) {

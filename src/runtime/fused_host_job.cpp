@@ -38,7 +38,6 @@ void pack_edge(Edge& edge, const Region& region) {
     if (reach.least < 0 || reach.most >= window.limit) needed.push_back(edge.windows[index]);
   }
   edge.windows = std::move(needed);
-  edge.elements = edge.windows.empty() ? 0 : region.data_bytes() / region.element_bytes;
 }
 
 // Gives each of the problem's regions an argument of its own, with no gaps.

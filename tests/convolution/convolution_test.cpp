@@ -33,7 +33,9 @@ double error_of(const Range& actual, const Values& expected) {
 
 ::testing::AssertionResult convolves_on(const Device& device, const ConvolutionSpec& spec) {
   const Plan plan = plan_convolution(spec, device);
-  return convolves(spec, [&](Memories memory) { plan.run({memory[0], memory[1], memory[2]}); });
+  return convolves(spec, [&](Memories memory) {
+    plan.run(std::vector<HostSpan>(memory.begin(), memory.end()));
+  });
 }
 
 using Convolution = DeviceTest;
@@ -149,6 +151,27 @@ TEST_P(Convolution, AKernelMayBeASpectrum) {
   spec.kernel = {f32, {4}};
   plan_convolution(spec, device()).run({Floats{1, 2, 3, 4, 5, 6}, Floats{0, 1, 1, 1}, result});
   EXPECT_LT(error_of(result, {-2.5, -1.5, -0.5, 0.5, 1.5, 2.5}), 1e-6);
+}
+
+TEST_P(Convolution, EveryArrayMayBeSplit) {
+  const auto split = [](const Shape& shape) { return Layout{c64, shape, {}, 0, true}; };
+  // Whole, and in frames.
+  for (const std::int64_t n : {20, 2100}) {
+    EXPECT_TRUE(convolves_on(device(), {.input = split({2, n}),
+                                        .kernel = split({5}),
+                                        .output = split({2, n}),
+                                        .mode = Mode::same,
+                                        .correlate = true}));
+  }
+  const Plan delay = plan_convolution({.input = {f32, {4}},
+                                       .kernel = split({3}),
+                                       .mode = Mode::circular,
+                                       .kernel_form = KernelForm::spectrum},
+                                      device());
+  EXPECT_EQ(delay.arguments()[2].name, "kernel.imag");
+  Floats result(4);
+  delay.run({Floats{1, 2, 3, 4}, Floats{1, 0, -1}, Floats{0, -1, 0}, result});
+  EXPECT_LT(error_of(result, {4, 1, 2, 3}), 1e-6);
 }
 
 TEST_P(Convolution, NormalizedCorrelationGivesAnImpulseAndZeroForZero) {
@@ -305,7 +328,6 @@ TEST(ConvolutionErrors, NameTheCauseAndTheRemedy) {
         .kernel = image,
         .mode = Mode::circular,
         .kernel_form = KernelForm::spectrum}},
-      {"split", {.input = {.dtype = c64, .shape = {4}, .split = true}, .kernel = small}},
       {"float32 (8, 10)", {.input = image, .kernel = small, .output = image}},
       {"would overlap", {.input = image, .kernel = small, .output = Layout{f32, {8, 10}, {5, 1}}}},
   };

@@ -1,10 +1,10 @@
 // The conformance suite on the interpreter, which watches every access of every kernel.
 #include <gtest/gtest.h>
 
-#include "api/transform_problem.hpp"
 #include "conformance/check.hpp"
 #include "conformance/reference.hpp"
 #include "core/error.hpp"
+#include "kernels/interpreted.hpp"
 #include "kernels/profiles.hpp"
 #include "support/environment.hpp"
 #include "support/problem_reference.hpp"
@@ -13,29 +13,6 @@
 
 namespace ringlet::testing {
 namespace {
-
-conformance::Planner interpreted(const DeviceProfile& profile, plan::Options options = {}) {
-  return [=](const TransformSpec& spec) mutable {
-    if (spec.max_scratch_bytes) options.max_scratch_bytes = *spec.max_scratch_bytes;
-    std::vector<plan::Schedule> schedules;
-    conformance::Runner runner;
-    for (const TransformProblem& problem : detail::check_transform(spec).problems) {
-      const plan::Schedule& schedule =
-          schedules.emplace_back(plan::schedule(problem, profile, options));
-      runner.scratch_bytes = std::max<std::size_t>(runner.scratch_bytes, schedule.scratch_bytes);
-      runner.passes = schedule.passes.size();
-    }
-    runner.run = [=](const conformance::Arguments& arguments) {
-      for (const plan::Schedule& schedule : schedules) interpret(schedule, profile, arguments);
-    };
-    return runner;
-  };
-}
-
-// `--gtest_shuffle` with a seed explores other samples.
-std::uint64_t sample_seed() {
-  return GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 1;
-}
 
 // Runners-up must be as right as winners, or a change to the cost model could break a result.
 plan::Options options_for(int turn) {
@@ -109,7 +86,6 @@ TEST_P(InterpretedOnTiny, LongLines) {
 
 TEST_P(Interpreted, StepsFramesAndFilters) {
   const ProblemLimits limits{GetParam() == "tiny" ? 700 : 96, 3000, profile_.float64};
-  int refused = 0;
   const int count = quick_run() ? 60 : 400;
   for (int turn = 0; turn < count; ++turn) {
     const std::uint64_t seed = sample_seed() * 1000 + turn;
@@ -120,16 +96,10 @@ TEST_P(Interpreted, StepsFramesAndFilters) {
       EXPECT_EQ("", check_problem(problem, seed, [&](auto arguments) {
                   interpret(schedule, profile_, arguments);
                 }));
-    } catch (const Error& error) {
-      // Four buffers do not hold split arrays or windows beside several taps.
-      EXPECT_EQ(error.code(), ErrorCode::unsupported) << error.what();
-      EXPECT_EQ(profile_.max_buffers, 4) << error.what();
-      ++refused;
-    } catch (const KernelFault& fault) {
+    } catch (const std::exception& fault) {
       ADD_FAILURE() << fault.what();
     }
   }
-  EXPECT_LE(refused, count / 20);
 }
 
 }  // namespace

@@ -161,6 +161,33 @@ TEST_P(Stft, TakesStridedIntegersAndStepsLongerThanTheWindow) {
   EXPECT_EQ(power, (std::vector<float>{81, 9, 1, 1, 8100, 900, 100, 100}));
 }
 
+TEST_P(Stft, TakesAndGivesSplitArrays) {
+  Random random(3);
+  const Array<Complex> signal = random_array<Complex>({41}, random);
+  Framing framing{.window_length = 8, .step = 3};
+  const Array<Complex> spectra = stft(signal, framing, "cpu");
+  const auto expect_gives = [&](ShortTime kind, const Array<Complex>& input, const auto& expected) {
+    std::vector<std::vector<float>> parts(4);
+    for (const Complex value : input) {
+      parts[0].push_back(value.real());
+      parts[1].push_back(value.imag());
+    }
+    parts[2] = parts[3] = std::vector<float>(expected.size());
+    StftSpec spec{kind, input.layout(), expected.layout(), framing};
+    spec.input.split = true;
+    spec.output->split = is_complex(spec.output->dtype);
+    const Plan plan = plan_stft(spec, device());
+    plan.run({parts.begin(), parts.begin() + std::ssize(plan.arguments())});
+    Values actual;
+    for (std::size_t i = 0; i < expected.size(); ++i) actual.emplace_back(parts[2][i], parts[3][i]);
+    EXPECT_LT(relative_error(actual, values_of(expected)), 5e-7);
+  };
+  expect_gives(ShortTime::stft, signal, spectra);
+  expect_gives(ShortTime::spectrogram, signal, spectrogram(signal, framing, "cpu"));
+  framing.signal_length = 41;
+  expect_gives(ShortTime::complex_istft, spectra, signal);
+}
+
 TEST_P(Stft, KeepsANanWithinItsFramesAndAcceptsAnEmptyBatch) {
   std::vector<float> x(16, 1);
   x[9] = NAN;

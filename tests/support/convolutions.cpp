@@ -1,6 +1,7 @@
 #include "support/convolutions.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -102,13 +103,16 @@ void for_each_term(const ConvolutionSpec& spec, std::span<const Dimension> dimen
 struct Stored {
   explicit Stored(const Layout& layout)
       : layout(layout),
-        bytes(layout.bytes(), std::byte{0xff}),  // NaNs, which show if a gap is read.
+        // NaNs, which show if a gap is read.
+        bytes(layout.split ? 2 : 1, std::vector(layout.bytes(), std::byte{0xff})),
         places(conformance::positions(layout, layout.shape)) {}
 
-  [[nodiscard]] conformance::Elements elements() { return {layout, bytes.data(), nullptr}; }
+  [[nodiscard]] conformance::Elements elements() {
+    return {layout, bytes.front().data(), bytes.back().data()};
+  }
 
   Layout layout;
-  std::vector<std::byte> bytes;
+  std::vector<std::vector<std::byte>> bytes;  // For each part.
   std::vector<std::int64_t> places;
 };
 
@@ -165,6 +169,9 @@ ConvolutionSpec random_convolution(std::uint64_t seed, std::int64_t points, bool
   Layout output = output_layout(spec);
   scatter(output, random);
   spec.output = output;
+  for (Layout* layout : {&spec.input, &*spec.kernel, &*spec.output}) {
+    layout->split = is_complex(layout->dtype) && random.chance(0.3);
+  }
   return spec;
 }
 
@@ -212,8 +219,12 @@ Values direct_sums(const ConvolutionSpec& spec, const Values& input, const Value
     const Values k = random_values(kernel.layout, random);
     input.elements().store(input.places, x);
     kernel.elements().store(kernel.places, k);
-    const std::vector<std::vector<std::byte>> before{input.bytes, kernel.bytes};
-    run(std::vector<std::span<std::byte>>{input.bytes, kernel.bytes, output.bytes});
+    const std::array before{input.bytes, kernel.bytes};
+    std::vector<std::span<std::byte>> memory;
+    for (Stored* array : {&input, &kernel, &output}) {
+      memory.insert(memory.end(), array->bytes.begin(), array->bytes.end());
+    }
+    run(memory);
 
     const Values expected = direct_sums(spec, x, k);
     const Values actual = output.elements().load(output.places);

@@ -28,7 +28,7 @@ conformance::Values random_values(const Layout& layout, conformance::Random& ran
 conformance::Values direct_sums(const ConvolutionSpec& spec, const conformance::Values& input,
                                 const conformance::Values& kernel);
 
-// Does the job on the memory of the input, the kernel and the output.
+// Does the job on the memory of the input, the kernel and the output. A split one has two.
 using RunConvolution = std::function<void(std::span<const std::span<std::byte>>)>;
 
 // Whether `run` keeps the accuracy promise on random values, and changes nothing but the output's

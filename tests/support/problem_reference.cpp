@@ -282,8 +282,6 @@ ProblemArguments random_arguments(const TransformProblem& problem, std::uint64_t
   for_each_element(problem, Site::store, [&](const Coordinates& at) {
     arguments.reserve(problem.output, index_at(places, at) + 1);
   });
-  arguments.reserve(problem.input, problem.load.elements);
-  arguments.reserve(problem.output, problem.store.elements);
   return arguments;
 }
 

@@ -327,10 +327,9 @@ class ProblemMaker {
     if (range_of(problem_, site, index).most < 0) edge.windows.pop_back();
   }
 
-  void place(Site site, Operand& operand, Edge& edge) {
+  void place(Site site, Operand& operand) {
     const Range range = range_of(problem_, site, places_at(problem_, site));
     operand.offset = dice_.among({0, 0, 1, 3}) - range.least;
-    if (!edge.windows.empty()) edge.elements = operand.offset + range.most + 1;
   }
 
   void lay_out_output() {
@@ -353,7 +352,7 @@ class ProblemMaker {
       return std::abs(a.output_stride) > std::abs(b.output_stride);
     });
     if (windowed) add_window(Site::store, problem_.store, dice_.index(extents));
-    place(Site::store, problem_.output, problem_.store);
+    place(Site::store, problem_.output);
     if (!in_place_) return;
     set_strides(&Axis::input_stride, places_at(problem_, Site::store).strides);
     problem_.input = problem_.output;
@@ -375,7 +374,7 @@ class ProblemMaker {
     }
     if (dice_.one_in(6)) add_window(Site::load, problem_.load, dice_.index(extents));
     set_strides(&Axis::input_stride, strides);
-    place(Site::load, problem_.input, problem_.load);
+    place(Site::load, problem_.input);
   }
 
   Dice dice_;

@@ -93,7 +93,7 @@ class Planner {
     const int bytes = problem_.payload_bytes();
     if (problem_.indices) {
       records.payload = Payload::position;
-      records.unit_
+      records.unit_bytes = bytes;
     } else if (problem_.values) {
       const int widest = !aligned ? 4 : records.in_place ? 8 : vector_alignment;
       records.payload = bytes == 4 ? Payload::word : Payload::value;
@@ -127,7 +127,9 @@ class Planner {
 
   [[nodiscard]] Numbers with_span(std::int64_t span, std::int64_t spans_per_row = 0) const {
     Numbers numbers = numbers_;
-    numbers.numbers.return numbers;
+    numbers.span = span;
+    numbers.spans_per_row = spans_per_row;
+    return numbers;
   }
 
   void add_compare() {
@@ -250,7 +252,8 @@ class Planner {
     Numbers numbers = with_span(passes.span, passes.spans_per_row);
     add_preparation(passes, arrays);
     for (int place = 0; place < places; ++place) {
-      numbers.arrays.sorted_keys = keys[place];
+      numbers.place = place;
+      arrays.sorted_keys = keys[place];
       arrays.sorted_payload = payloads[place];
       if (passes.look_back == 0) {
         launches_.add(count_pass(passes), arrays, spans, numbers);
@@ -261,7 +264,8 @@ class Planner {
       pass.step = Step::scatter;
       pass.records = records_of_pass(place, places);
       pass.tile = passes.tile;
-      pass.pass.look_back = passes.look_back;
+      pass.places = places;
+      pass.look_back = passes.look_back;
       launches_.add(pass, arrays, spans, numbers);
       arrays.keys = arrays.sorted_keys;
       arrays.payload = arrays.sorted_payload;

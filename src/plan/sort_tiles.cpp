@@ -112,7 +112,9 @@ SortTile scatter_tile(const DeviceProfile& profile, int words, std::int64_t leng
 
 SortTile plain_tile(const DeviceProfile& profile, int items, int digit_bits) {
   SortTile tile = tile_of(profile, 256, 0);
-  tile.tile.return tile;
+  tile.items = items;
+  tile.digit_bits = digit_bits;
+  return tile;
 }
 
 }  // namespace ringlet::plan

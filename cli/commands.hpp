@@ -11,6 +11,7 @@
 #include "ringlet/device.hpp"
 #include "ringlet/registration.hpp"
 #include "ringlet/sort.hpp"
+#include "ringlet/stft.hpp"
 #include "ringlet/transform.hpp"
 
 namespace ringlet::cli {
@@ -45,6 +46,12 @@ struct SpectrogramFlags {
   std::int64_t window = 400;
   std::int64_t step = 160;
   std::optional<double> rate;
+
+  [[nodiscard]] StftSpec spec(const Layout& input) const {
+    return {.kind = ShortTime::spectrogram,
+            .input = input,
+            .framing = {.window_length = window, .step = step, .sample_rate = rate}};
+  }
 };
 
 void spectrogram_file(const SpectrogramFlags& flags, const std::string& input_path,
@@ -77,8 +84,15 @@ struct SortFlags {
 void sort_file(const SortFlags& flags, const std::string& keys_path, const std::string& output_path,
                const Device& device);
 
+// What is done with a job that is given by its shape.
+enum class Purpose : std::uint8_t { explain, tune, bench };
+
 struct ExplainFlags {
+  Purpose purpose = Purpose::explain;
+  double seconds = 10;  // For tuning.
   Shape shape;
+  Shape kernel_shape;
+  bool in_place = false;
   std::optional<DType> dtype;
   bool one_reference = false;
   std::string profile;  // If set, it stands in for the device.
@@ -86,6 +100,9 @@ struct ExplainFlags {
 };
 
 void explain_transform(const TransformFlags& flags, const ExplainFlags& how, const Device& device);
+void explain_convolution(ConvolutionSpec spec, const ExplainFlags& how, const Device& device);
+void explain_spectrogram(const SpectrogramFlags& flags, const ExplainFlags& how,
+                         const Device& device);
 void explain_registration(const RegisterFlags& flags, const ExplainFlags& how,
                           const Device& device);
 void explain_sort(const SortFlags& flags, const ExplainFlags& how, const Device& device);

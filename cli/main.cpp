@@ -141,6 +141,29 @@ void add_transform_flags(CLI::App& command, TransformFlags& flags, Transform fam
       "Which direction is scaled (default: backward)");
 }
 
+void add_convolution_flags(CLI::App& command, ConvolutionSpec& spec, bool correlate) {
+  using Mode = ConvolutionMode;
+  command.preparse_callback([&spec, correlate](std::size_t) { spec.correlate = correlate; });
+  add_choice<Mode>(command, "--mode", spec.mode,
+                   {{"full", Mode::full},
+                    {"same", Mode::same},
+                    {"valid", Mode::valid},
+                    {"circular", Mode::circular}},
+                   "Which entries are kept (default: full)");
+  add_axes(command, spec.axes, "The axes to slide along; the others broadcast (default: all)");
+  if (correlate)
+    command.add_flag("--normalize", spec.normalize, "Keep only the cross-power spectrum's phase");
+}
+
+void add_spectrogram_flags(CLI::App& command, SpectrogramFlags& flags) {
+  add_number(command, "--window", flags.window, 1, "The samples in a frame (default: 400)");
+  add_number(command, "--step", flags.step, 1, "The samples between frames (default: 160)");
+  add_parsed(command, "--rate", "HZ", "Samples a second (default: the sound's own, else 1)",
+             "a number from 1e-12 to 1e18", [&flags](const std::string& text) {
+               return parse_number(text, 1e-12, flags.rate.emplace()) && *flags.rate <= 1e18;
+             });
+}
+
 void add_register_flags(CLI::App& command, RegisterFlags& flags) {
   command.add_flag("--batch", flags.batch, "The first axis counts the pairs");
   command.add_flag("--whole-pixel", flags.whole_pixel,
@@ -159,17 +182,27 @@ void add_register_flags(CLI::App& command, RegisterFlags& flags) {
       ->needs("--window");
 }
 
-void add_explain_flags(CLI::App& command, ExplainFlags& flags) {
-  add_parsed(
-      command, "--shape", "1000,64", "The input's shape", "lengths with commas between",
-      [&flags](const std::string& text) { return parse_list<std::int64_t>(text, 0, flags.shape); })
+void add_shape(CLI::App& command, const std::string& name, Shape& shape, const std::string& help) {
+  add_parsed(command, name, "1000,64", help, "lengths with commas between",
+             [&shape](const std::string& text) { return parse_list<std::int64_t>(text, 0, shape); })
       ->required();
+}
+
+void add_explain_flags(CLI::App& command, ExplainFlags& flags, Purpose purpose = Purpose::explain) {
+  add_shape(command, "--shape", flags.shape, "The input's shape");
   std::vector<std::pair<std::string, DType>> dtypes;
   for (int number = 0; number <= static_cast<int>(DType::uint64); ++number) {
     dtypes.emplace_back(name_of(static_cast<DType>(number)), static_cast<DType>(number));
   }
   add_choice(command, "--dtype", flags.dtype, dtypes,
              "The input's type (default: complex64 or float32)", "TYPE");
+  if (purpose == Purpose::tune) {
+    add_parsed(command, "--seconds", "S", "The time that tuning may take (default: 10)",
+               "a number from 0.001 up", [&flags](const std::string& text) {
+                 return parse_number(text, 0.001, flags.seconds);
+               });
+  }
+  if (purpose != Purpose::explain) return;
   command.add_flag("--code", flags.options.code, "Add each kernel's PTX or SPIR-V");
   command.add_flag("--ir", flags.options.ir, "Add each kernel's intermediate form");
   add_parsed(command, "--profile", "NAME",
@@ -188,6 +221,17 @@ constexpr std::array<TransformCommand, 3> transform_commands{{
     {"fft", Transform::fft, "Fourier transform"},
     {"dct", Transform::dct, "Cosine transform"},
     {"dst", Transform::dst, "Sine transform"},
+}};
+
+struct ConvolutionCommand {
+  const char* name;
+  bool correlate;
+  const char* help;
+};
+
+constexpr std::array<ConvolutionCommand, 2> convolution_commands{{
+    {"convolve", false, "Convolution with a kernel"},
+    {"correlate", true, "Cross-correlation with a kernel"},
 }};
 
 void add_devices(CLI::App& program, Words& words) {
@@ -212,26 +256,13 @@ void add_transforms(CLI::App& program, Words& words) {
 }
 
 void add_convolutions(CLI::App& program, Words& words) {
-  using Mode = ConvolutionMode;
-  for (const bool correlate : {false, true}) {
-    CLI::App& command =
-        add_command(program, words, correlate ? "correlate" : "convolve",
-                    correlate ? "Cross-correlation with a kernel" : "Convolution with a kernel");
-    ConvolutionSpec& spec = words.convolution;
+  for (const ConvolutionCommand& entry : convolution_commands) {
+    CLI::App& command = add_command(program, words, entry.name, entry.help);
     command.add_option("IN", words.first_path, "A .npy array, a PNG picture or sound")->required();
     command.add_option("KERNEL", words.second_path, "Likewise")->required();
     command.add_option("OUT", words.third_path, "The .npy file to write")->required();
-    add_choice<Mode>(command, "--mode", spec.mode,
-                     {{"full", Mode::full},
-                      {"same", Mode::same},
-                      {"valid", Mode::valid},
-                      {"circular", Mode::circular}},
-                     "Which entries are kept (default: full)");
-    add_axes(command, spec.axes, "The axes to slide along; the others broadcast (default: all)");
-    if (correlate)
-      command.add_flag("--normalize", spec.normalize, "Keep only the cross-power spectrum's phase");
-    command.callback([&words, correlate] {
-      words.convolution.correlate = correlate;
+    add_convolution_flags(command, words.convolution, entry.correlate);
+    command.callback([&words] {
       convolve_files(words.convolution, words.first_path, words.second_path, words.third_path,
                      words.device());
     });
@@ -240,16 +271,10 @@ void add_convolutions(CLI::App& program, Words& words) {
 
 void add_spectrogram(CLI::App& program, Words& words) {
   CLI::App& command = add_command(program, words, "spectrogram", "Power over time and frequency");
-  SpectrogramFlags& flags = words.spectrogram;
   command.add_option("IN", words.first_path, "Sound, or a .npy array with time last")->required();
   command.add_option("OUT", words.second_path, "The .npy file or .png picture to write")
       ->required();
-  add_number(command, "--window", flags.window, 1, "The samples in a frame (default: 400)");
-  add_number(command, "--step", flags.step, 1, "The samples between frames (default: 160)");
-  add_parsed(command, "--rate", "HZ", "Samples a second (default: the sound's own, else 1)",
-             "a number from 1e-12 to 1e18", [&flags](const std::string& text) {
-               return parse_number(text, 1e-12, flags.rate.emplace()) && *flags.rate <= 1e18;
-             });
+  add_spectrogram_flags(command, words.spectrogram);
   command.callback([&words] {
     spectrogram_file(words.spectrogram, words.first_path, words.second_path, words.device());
   });
@@ -295,31 +320,51 @@ void add_sort(CLI::App& program, Words& words) {
       [&words] { sort_file(words.sort, words.first_path, words.second_path, words.device()); });
 }
 
-void add_explain(CLI::App& program, Words& words) {
-  CLI::App& explain =
-      *program.add_subcommand("explain", "Show a job's passes, memory traffic and code");
-  explain.require_subcommand(1);
+// A command whose sub-commands are jobs, each given by its shape.
+CLI::App& add_jobs(CLI::App& program, Words& words, Purpose purpose, const std::string& name,
+                   const std::string& help) {
+  CLI::App& parent = *program.add_subcommand(name, help);
+  ExplainFlags& how = words.explanation;
+  parent.require_subcommand(1)->preparse_callback(
+      [&how, purpose](std::size_t) { how.purpose = purpose; });
+  const auto add_job = [&](const char* job, const char* meaning) -> CLI::App& {
+    CLI::App& command = add_command(parent, words, job, meaning);
+    add_explain_flags(command, how, purpose);
+    return command;
+  };
   for (const TransformCommand& entry : transform_commands) {
-    CLI::App& command = add_command(explain, words, entry.name, entry.help);
-    add_explain_flags(command, words.explanation);
+    CLI::App& command = add_job(entry.name, entry.help);
     add_transform_flags(command, words.transform, entry.family);
-    command.callback(
-        [&words] { explain_transform(words.transform, words.explanation, words.device()); });
+    if (purpose != Purpose::bench) command.add_flag("--in-place", how.in_place, "Over the input");
+    command.callback([&] { explain_transform(words.transform, how, words.device()); });
   }
-  CLI::App& command = add_command(explain, words, "register", "Registration");
-  add_explain_flags(command, words.explanation);
-  add_register_flags(command, words.registration);
-  command
-      .add_flag("--one-reference", words.explanation.one_reference,
-                "One reference serves the whole batch")
+  CLI::App& images = add_job("register", "Registration");
+  add_register_flags(images, words.registration);
+  images.add_flag("--one-reference", how.one_reference, "One reference serves the whole batch")
       ->needs("--batch");
-  command.callback(
-      [&words] { explain_registration(words.registration, words.explanation, words.device()); });
+  images.callback([&] { explain_registration(words.registration, how, words.device()); });
+  for (const ConvolutionCommand& entry : convolution_commands) {
+    CLI::App& command = add_job(entry.name, entry.help);
+    add_shape(command, "--kernel", how.kernel_shape, "The kernel's shape");
+    add_convolution_flags(command, words.convolution, entry.correlate);
+    command.callback([&] { explain_convolution(words.convolution, how, words.device()); });
+  }
+  CLI::App& sound = add_job("spectrogram", "Power over time and frequency");
+  add_spectrogram_flags(sound, words.spectrogram);
+  sound.callback([&] { explain_spectrogram(words.spectrogram, how, words.device()); });
+  return parent;
+}
+
+void add_explain(CLI::App& program, Words& words) {
+  CLI::App& explain = add_jobs(program, words, Purpose::explain, "explain",
+                               "Show a job's passes, memory traffic and code");
   CLI::App& sort = add_command(explain, words, "sort", "Sort");
   add_explain_flags(sort, words.explanation);
   sort.add_flag("--descending", words.sort.descending, "The largest first");
   add_number(sort, "--value-bytes", words.sort.value_bytes, 1, "Each key has a value of this size");
   sort.callback([&words] { explain_sort(words.sort, words.explanation, words.device()); });
+  add_jobs(program, words, Purpose::tune, "tune", "Time a job's schedules, and save the fastest");
+  add_jobs(program, words, Purpose::bench, "bench", "Time a job on random data");
 }
 
 void add_selftest(CLI::App& program, Words& words) {

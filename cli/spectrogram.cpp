@@ -72,11 +72,8 @@ void spectrogram_file(const SpectrogramFlags& flags, const std::string& input_pa
   const StoredArray stored = read_array(input_path);
   check_writable(output_path);
   const LoadedArray input = load_as(stored, signal_type(stored.type));
-  const StftSpec spec{.kind = ShortTime::spectrogram,
-                      .input = input.layout,
-                      .framing = {.window_length = flags.window,
-                                  .step = flags.step,
-                                  .sample_rate = flags.rate ? flags.rate : stored.sample_rate}};
+  StftSpec spec = flags.spec(input.layout);
+  if (!flags.rate) spec.framing.sample_rate = stored.sample_rate;
   const Layout output = output_layout(spec);
   const bool picture = names_picture(output_path);
   const Powers axes = picture ? axes_of(spec, flags, output.shape) : Powers();

@@ -6,6 +6,7 @@ foreach(name IN ITEMS host_arrays device_buffers custom_step poisson particle_ce
   ringlet_set_warnings(example_${name})
   if(RINGLET_BUILD_TESTS)
     add_test(NAME example_${name} COMMAND example_${name})
+    set_tests_properties(example_${name} PROPERTIES ENVIRONMENT RINGLET_CACHE_DIR=off)
   endif()
 endforeach()
 

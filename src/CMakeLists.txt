@@ -11,6 +11,8 @@ target_link_libraries(ringlet PRIVATE
   ${CMAKE_DL_LIBS})
 set_target_properties(ringlet PROPERTIES POSITION_INDEPENDENT_CODE ON)
 ringlet_set_warnings(ringlet)
+include(${PROJECT_SOURCE_DIR}/cmake/source_hash.cmake)
+ringlet_add_source_hash(ringlet)
 
 # GCC 12 misreads its own clean-up of nested aggregates as a use before initialisation.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

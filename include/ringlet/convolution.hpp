@@ -68,6 +68,8 @@ struct ConvolutionSpec {
 
   /// Caps `Plan::scratch_bytes`. A cap that cannot be met is refused, with the least that can.
   std::optional<std::size_t> max_scratch_bytes;
+  /// Times several schedules while planning, and takes the fastest.
+  TuneOptions tune;
 };
 
 /// `spec.output` if set, else C order in the precision of the arithmetic.

@@ -9,6 +9,7 @@
 
 #include "ringlet/array.hpp"
 #include "ringlet/plan.hpp"
+#include "ringlet/tuning.hpp"
 
 namespace ringlet {
 
@@ -65,6 +66,8 @@ struct RegistrationSpec {
   Shape step;
   /// Caps `Plan::scratch_bytes`. A cap that cannot be met is refused, with the least that can.
   std::optional<std::size_t> max_scratch_bytes;
+  /// Times several schedules while planning, and takes the fastest.
+  TuneOptions tune;
 };
 
 /// The plan's arguments are "reference", "moved" and "results". The last is float32 and has the

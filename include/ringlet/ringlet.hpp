@@ -13,3 +13,4 @@
 #include "ringlet/step.hpp"
 #include "ringlet/stft.hpp"
 #include "ringlet/transform.hpp"
+#include "ringlet/tuning.hpp"

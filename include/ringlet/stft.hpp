@@ -60,6 +60,8 @@ struct StftSpec {
   Framing framing;
   /// Caps `Plan::scratch_bytes`. A cap that cannot be met is refused, with the least that can.
   std::optional<std::size_t> max_scratch_bytes;
+  /// Times several schedules while planning, and takes the fastest.
+  TuneOptions tune;
 };
 
 /// `spec.output` if set, else C order with the input's scalar type, or float32 for integers.

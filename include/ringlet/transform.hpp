@@ -9,6 +9,7 @@
 
 #include "ringlet/plan.hpp"
 #include "ringlet/step.hpp"
+#include "ringlet/tuning.hpp"
 
 namespace ringlet {
 
@@ -45,6 +46,8 @@ struct TransformSpec {
   step::Function load;
   /// Applied to each element of the result, after `norm`. If it is real, so may the output be.
   step::Function store;
+  /// Times several schedules while planning, and takes the fastest.
+  TuneOptions tune;
 };
 
 /// The layout of the result: `spec.output` if set, else the one that the transform gives by itself.

@@ -32,6 +32,7 @@ Plan plan_convolution(ConvolutionSpec spec, const AnyView& kernel, const Device&
   if (spec.kernel_form == KernelForm::values) {
     detail::Task task = detail::kernel_task(spec);
     task.options.max_scratch_bytes.reset();  // That caps the plan that is returned.
+    task.tune = {};
     std::vector<std::byte> prepared(task.arguments.back().bytes);
     detail::make_plan(task, device).run({factors, prepared});
     factors = std::move(prepared);

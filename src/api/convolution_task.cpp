@@ -195,6 +195,7 @@ Task convolution_task(const ConvolutionSpec& spec, const std::vector<std::byte>*
   const ConvolutionShape shape = convolution_shape(spec);
   Task task;
   task.cap_scratch(spec.max_scratch_bytes);
+  task.tune = spec.tune;
   add_argument(task, "input", spec.input, false);
   int kernel = 0;
   if (spec.kernel && factors == nullptr) {
@@ -229,6 +230,7 @@ Task kernel_task(const ConvolutionSpec& spec) {
   }
   Task task;
   task.cap_scratch(spec.max_scratch_bytes);
+  task.tune = spec.tune;
   const int kernel = add_argument(task, "kernel", *spec.kernel, false);
   const int prepared = add_prepared(task, shape, true);
   if (shape.factors.size() > 0)

@@ -17,14 +17,25 @@ bool exceeds_bindings(const runtime::Problem& problem, const DeviceProfile& prof
   });
 }
 
+// With an equal share of the time that is left.
+std::optional<runtime::Tuning> share_of(std::optional<runtime::Tuning> tuning, std::size_t shares) {
+  if (!tuning) return tuning;
+  const auto now = std::chrono::steady_clock::now();
+  tuning->deadline = now + (tuning->deadline - now) / static_cast<std::int64_t>(shares);
+  return tuning;
+}
+
 // One problem, with a program for each way of running it. Only the usual one is made in advance.
 class Part {
  public:
   Part(runtime::Problem problem, std::shared_ptr<runtime::Executor> executor,
-       const plan::Options& options)
-      : problem_(std::move(problem)), executor_(std::move(executor)), options_(options) {
+       const plan::Options& options, const std::optional<runtime::Tuning>& tuning)
+      : problem_(std::move(problem)),
+        executor_(std::move(executor)),
+        options_(options),
+        choice_(runtime::choose_variant(*executor_, problem_, options, tuning)) {
     try {
-      whole_ = load(options_);
+      whole_ = executor_->load(problem_, chosen(options_.aligned));
     } catch (const Error& error) {
       // A layout too wide to bind can still be run from the host, which packs it.
       if (error.code() != ErrorCode::unsupported ||
@@ -45,11 +56,16 @@ class Part {
   }
 
   [[nodiscard]] std::string explain(const ExplainOptions& options) const {
-    if (whole_) return runtime::explain(problem_, whole_->schedule, executor_->profile(), options);
+    const DeviceProfile& profile = executor_->profile();
+    if (whole_) {
+      // A program from the disk has no passes, so it is planned again.
+      const plan::Schedule schedule =
+          runtime::schedule(problem_, profile, chosen(options_.aligned));
+      return choice_.report + runtime::explain(problem_, schedule, profile, options);
+    }
     const runtime::Problem item = runtime::is_fused(problem_)
                                       ? runtime::first_item(std::get<TransformProblem>(problem_))
                                       : runtime::packed(problem_, 1);
-    const DeviceProfile& profile = executor_->profile();
     return "runs on host arrays only, since " + refusal_ + "\none item, once packed:\n" +
            runtime::explain(item, runtime::schedule(item, profile, {}), profile, options);
   }
@@ -68,21 +84,21 @@ class Part {
   [[nodiscard]] std::shared_ptr<const runtime::Program> program(bool aligned) const {
     if (!whole_) throw Error(ErrorCode::unsupported, refusal_);
     if (aligned) return whole_;
-    return unaligned_.get([&] {
-      plan::Options options = options_;
-      options.aligned = false;
-      return load(options);
-    });
+    return unaligned_.get([&] { return executor_->load(problem_, chosen(false)); });
   }
 
  private:
-  [[nodiscard]] std::shared_ptr<const runtime::Program> load(const plan::Options& options) const {
-    return executor_->load(runtime::schedule(problem_, executor_->profile(), options));
+  [[nodiscard]] plan::Options chosen(bool aligned) const {
+    plan::Options options = options_;
+    options.aligned = aligned;
+    options.variant = choice_.variant;
+    return options;
   }
 
   runtime::Problem problem_;
   std::shared_ptr<runtime::Executor> executor_;
   plan::Options options_;
+  runtime::Choice choice_;  // For the whole problem, and not for chunks of it.
   std::shared_ptr<const runtime::Program> whole_;
   std::string refusal_;  // Why `whole_` is null.
   runtime::Lazy<runtime::Program> unaligned_;
@@ -92,10 +108,12 @@ class Part {
 class GpuJob final : public Job {
  public:
   GpuJob(const std::vector<runtime::Problem>& problems, std::shared_ptr<runtime::Executor> executor,
-         const plan::Options& options)
+         const plan::Options& options, const std::optional<runtime::Tuning>& tuning)
       : executor_(std::move(executor)) {
-    for (const runtime::Problem& problem : problems)
-      parts_.emplace_back(problem, executor_, options);
+    for (const runtime::Problem& problem : problems) {
+      parts_.emplace_back(problem, executor_, options,
+                          share_of(tuning, problems.size() - parts_.size()));
+    }
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
@@ -151,8 +169,9 @@ class GpuJob final : public Job {
 
 std::unique_ptr<Job> make_gpu_job(const std::vector<runtime::Problem>& problems,
                                   std::shared_ptr<runtime::Executor> executor,
-                                  const plan::Options& options) {
-  return std::make_unique<GpuJob>(problems, std::move(executor), options);
+                                  const plan::Options& options,
+                                  const std::optional<runtime::Tuning>& tuning) {
+  return std::make_unique<GpuJob>(problems, std::move(executor), options, tuning);
 }
 
 }  // namespace ringlet::detail

@@ -12,6 +12,7 @@
 #include "cpu/job.hpp"
 #include "ringlet/plan.hpp"
 #include "runtime/executor.hpp"
+#include "runtime/tuner.hpp"
 
 namespace ringlet::detail {
 
@@ -43,7 +44,8 @@ std::unique_ptr<Job> make_cpu_job(const std::vector<runtime::Problem>& problems,
                                   const cpu::Options& options);
 std::unique_ptr<Job> make_gpu_job(const std::vector<runtime::Problem>& problems,
                                   std::shared_ptr<runtime::Executor> executor,
-                                  const plan::Options& options);
+                                  const plan::Options& options,
+                                  const std::optional<runtime::Tuning>& tuning = {});
 
 // Wraps the job of a task's problems, and gives it the task's own arrays as further arguments. On
 // a GPU, which `executor` is null without, host arrays cross once if the whole task fits.

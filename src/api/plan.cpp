@@ -170,7 +170,7 @@ std::string Plan::explain(const ExplainOptions& options) const {
   const PlanState& plan = Access::state(*this);
   const DeviceInfo& info = device_.info();
   return concat("device: ", info.id, ", ", info.name, '\n', detail::describe(plan.arguments),
-                plan.items == 0 ? detail::nothing_to_do : plan.job->explain(options));
+                plan.remark, plan.items == 0 ? detail::nothing_to_do : plan.job->explain(options));
 }
 
 void Plan::run(const std::vector<HostSpan>& arguments, const RunOptions& options) const {

@@ -13,10 +13,11 @@
 namespace ringlet::detail {
 namespace {
 
-template <class Checked>
-Task task_from(Checked checked, std::optional<std::size_t> max_scratch_bytes) {
+template <class Checked, class Spec>
+Task task_from(Checked checked, const Spec& spec) {
   Task task{std::move(checked.arguments), {checked.problems.begin(), checked.problems.end()}};
-  task.cap_scratch(max_scratch_bytes);
+  task.cap_scratch(spec.max_scratch_bytes);
+  task.tune = spec.tune;
   return task;
 }
 
@@ -49,14 +50,28 @@ void beside_temporaries(const Task& task, const std::function<void(const plan::O
   }
 }
 
+std::optional<runtime::Tuning> tuning_of(const TuneOptions& options) {
+  constexpr double most_seconds = 1e9;  // The clock counts nanoseconds.
+  if (!(options.seconds >= 0) || (options.again && options.seconds == 0)) {
+    refuse("tune.seconds is ", options.seconds, options.again ? ", and tune.again is set" : "",
+           ". Give a positive number to tune, or leave both unset");
+  }
+  if (options.seconds == 0) return std::nullopt;
+  const std::chrono::duration<double> budget(std::min(options.seconds, most_seconds));
+  return runtime::Tuning{std::chrono::steady_clock::now() +
+                             std::chrono::duration_cast<runtime::Deadline::duration>(budget),
+                         options.again};
+}
+
 std::unique_ptr<Job> make_job(const Task& task, const DeviceState& device) {
   try {
     ensure(device.executor || task.options.alternative == 0,
            "alternative schedules to be asked of GPUs only");
+    const std::optional<runtime::Tuning> tuning = tuning_of(task.tune);
     std::unique_ptr<Job> job;
     beside_temporaries(task, [&](const plan::Options& options) {
       job = device.executor
-                ? make_gpu_job(task.problems, device.executor, options)
+                ? make_gpu_job(task.problems, device.executor, options, tuning)
                 : make_cpu_job(task.problems, {device.threads, options.max_scratch_bytes});
     });
     if (task.own_arrays.empty() &&
@@ -99,6 +114,10 @@ std::shared_ptr<const PlanState> make_state(const Task& task, const DeviceState&
     }
   }
   state->job = make_job(task, device);
+  if (task.tune.seconds > 0 && !device.executor) {
+    state->remark =
+        "tuning: the CPU has one schedule for each job, so there is nothing to choose\n";
+  }
   return state;
 }
 
@@ -118,14 +137,12 @@ std::int64_t table_estimate(const Task& task) {
 
 Task task_of(const TransformSpec& spec) {
   const CheckedTransform checked = check_transform(spec);
-  Task task = task_from(checked, spec.max_scratch_bytes);
+  Task task = task_from(checked, spec);
   for (const StepArray& array : checked.constants) task.add_constant(*array.values);
   return task;
 }
 
-Task task_of(const RegistrationSpec& spec) {
-  return task_from(check_registration(spec), spec.max_scratch_bytes);
-}
+Task task_of(const RegistrationSpec& spec) { return task_from(check_registration(spec), spec); }
 
 Plan make_plan(const Task& task, const Device& device) {
   const auto state = Access::state(device);
@@ -143,6 +160,9 @@ Plan cached_plan(const std::string& key, const Device& device,
 
 std::string explain(const Task& task, const std::string& profile, const ExplainOptions& options) {
   const DeviceProfile limits = named_profile(profile);
+  if (tuning_of(task.tune)) {
+    refuse("tune.seconds is set, but a profile cannot be timed. Make a plan, and explain that");
+  }
   check_float64(task, limits.float64, profile);
   std::string text = concat("profile: ", profile, '\n', describe(task.arguments),
                             task.problems.empty() ? nothing_to_do : "");

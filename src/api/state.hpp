@@ -21,6 +21,7 @@ class PlanState {
   std::int64_t items = 0;
   std::unique_ptr<Job> job;
   std::function<void(std::span<std::byte* const>)> check_contents;  // The task's.
+  std::string remark;                                               // For `explain`.
 };
 
 class DeviceState {

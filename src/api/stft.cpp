@@ -234,6 +234,7 @@ Task stft_task(const StftSpec& spec, std::optional<DType> output_type = {}) try 
   add_arguments(task.arguments, {"input", spec.input, spec.input.bytes(), true, false});
   add_arguments(task.arguments, {"output", output, output.bytes(), false, true});
   task.cap_scratch(spec.max_scratch_bytes);
+  task.tune = spec.tune;
   Lowering lowering(shape, task);
   if (shape.inverse) lowering.check_invertible();
   if (output.size() == 0) return task;

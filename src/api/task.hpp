@@ -11,6 +11,7 @@
 
 #include "plan/schedule.hpp"
 #include "ringlet/plan.hpp"
+#include "ringlet/tuning.hpp"
 #include "runtime/region.hpp"
 
 namespace ringlet::detail {
@@ -34,6 +35,7 @@ struct Task {
   bool is_sort = false;
   // If set, refuses host arguments whose contents are bad.
   std::function<void(std::span<std::byte* const>)> check_contents;
+  TuneOptions tune;
 
   // Both return the array's number, so `arguments` must be complete. Neither array may be empty.
   int add_temporary(std::int64_t bytes);

@@ -89,9 +89,10 @@ class Scheduler {
     if (route && is_single(lengths) && route->scratch_bytes > scratch_limit_) {
       route = lean_route(part, whole, *route, working_bytes(packed_.problem), profile_);
     }
-    if (!route || options_.alternative == 0) return route;
+    const int rank = options_.alternative + options_.variant;
+    if (!route || rank == 0) return route;
     for (TiledDraft& step : route->steps) {
-      step.tiling = best_tilings(step.draft, profile_, options_.alternative + 1).back();
+      step.tiling = best_tilings(step.draft, profile_, rank + 1).back();
     }
     return route;
   }

@@ -9,12 +9,16 @@
 #include "ir/analysis.hpp"
 #include "kernels/generate.hpp"
 #include "plan/sort_schedule.hpp"
+#include "runtime/archive.hpp"
+#include "runtime/parallel.hpp"
 
 namespace ringlet::runtime {
 namespace {
 
 constexpr std::size_t max_cached_kernels = 256;
 constexpr std::int64_t max_cached_table_bytes = std::int64_t{256} << 20;
+// A larger one would crowd out the rest of the disk's cache.
+constexpr std::size_t max_saved_table_bytes = std::size_t{64} << 20;
 
 std::int64_t default_memory_limit(const Gpu& gpu) { return gpu.free_bytes() / 10 * 9; }
 
@@ -33,6 +37,26 @@ Range range_of(const plan::Binding& wanted, const Placement& place, int element_
          "a binding to be aligned to its elements");
   return {place.memory, place.offset + binding.begin, place.offset + binding.end,
           place.offset + binding.origin, element_bytes};
+}
+
+std::string kind_of(const DeviceInfo& device) {
+  return device.id.substr(0, device.id.find(':')) + ' ' + device.name;
+}
+
+Outline outline_of(plan::Schedule schedule, const DeviceProfile& profile) {
+  for (const plan::Launch& launch : schedule.launches) {
+    ensure(launch.groups >= 1 && launch.groups <= profile.max_groups,
+           "a launch to keep to the device's grid limit");
+    for (const plan::Binding& binding : launch.bindings) {
+      ensure(binding.end - binding.begin <= profile.max_binding_bytes,
+             "a launch to keep to the device's binding limit");
+    }
+  }
+  Outline outline{std::move(schedule)};
+  for (const auto& pass : outline.schedule.passes) {
+    outline.descriptions.push_back(plan::describe(*pass));
+  }
+  return outline;
 }
 
 }  // namespace
@@ -71,51 +95,115 @@ plan::Schedule schedule(const Problem& problem, const DeviceProfile& profile,
                     problem);
 }
 
+struct Executor::SavedKernel {
+  std::string_view image;
+  std::string_view table;
+  std::vector<int> element_bytes;
+  std::vector<ir::Type> parameter_types;
+};
+
 Executor::Executor(std::shared_ptr<Gpu> gpu, const DeviceProfile& profile,
                    std::int64_t memory_limit)
     : gpu_(std::move(gpu)),
       profile_(profile),
       slots_(gpu_, memory_limit > 0 ? memory_limit : default_memory_limit(*gpu_)),
+      store_(CacheSettings::from_environment(), kind_of(gpu_->info()), gpu_->compiler()),
       kernels_(max_cached_kernels, max_cached_table_bytes) {}
 
+std::string Executor::key_of(const Problem& problem, const plan::Options& options) const {
+  return archived("schedule", profile_, problem, options);
+}
+
+std::string Executor::key_of(const std::string& description) const {
+  return archived("kernel", profile_, description);
+}
+
+Outline Executor::outline(const Problem& problem, const plan::Options& options) {
+  const std::string key = key_of(problem, options);
+  if (Outline saved; unarchive(store_.find(Shelf::compiled, key).value, saved)) return saved;
+  Outline planned = outline_of(schedule(problem, profile_, options), profile_);
+  store_.put(Shelf::compiled, key, archived(planned));
+  return planned;
+}
+
+std::shared_ptr<const Program> Executor::load(const Problem& problem,
+                                              const plan::Options& options) {
+  const std::shared_ptr<const Program> program = try_load(outline(problem, options));
+  return program ? program : load(schedule(problem, profile_, options));
+}
+
 std::shared_ptr<const Program> Executor::load(plan::Schedule schedule) {
-  for (const plan::Launch& launch : schedule.launches) {
-    ensure(launch.groups >= 1 && launch.groups <= profile_.max_groups,
-           "a launch to keep to the device's grid limit");
-    for (const plan::Binding& binding : launch.bindings) {
-      ensure(binding.end - binding.begin <= profile_.max_binding_bytes,
-             "a launch to keep to the device's binding limit");
-    }
+  return try_load(outline_of(std::move(schedule), profile_));
+}
+
+std::shared_ptr<const Program> Executor::try_load(Outline outline) {
+  auto program = std::make_shared<Program>(Program{std::move(outline.schedule)});
+  const auto& passes = program->schedule.passes;
+  std::vector<std::size_t> missing;
+  for (std::size_t pass = 0; pass < passes.size(); ++pass) {
+    if (program->kernels.emplace_back(find(outline.descriptions[pass]))) continue;
+    if (!passes[pass]) return nullptr;
+    missing.push_back(pass);
   }
-  auto program = std::make_shared<Program>(Program{std::move(schedule)});
-  for (const auto& pass : program->schedule.passes) program->kernels.push_back(load(*pass));
+  in_parallel(missing.size(), [&](std::size_t index) {
+    const std::size_t pass = missing[index];
+    program->kernels[pass] = compile(*passes[pass], outline.descriptions[pass]);
+  });
   return program;
 }
 
-std::shared_ptr<const LoadedKernel> Executor::load(const plan::Pass& pass) {
-  const std::string key = plan::describe(pass);
-  if (auto known = kernels_.find(key)) return known;
+std::shared_ptr<const LoadedKernel> Executor::find(const std::string& description) {
+  if (auto known = kernels_.find(description)) return known;
+  const Stored stored = store_.find(Shelf::compiled, key_of(description));
+  SavedKernel saved;
+  if (!unarchive(stored.value, saved)) return nullptr;
+  std::shared_ptr<const Kernel> code;
+  try {
+    code = gpu_->restore(saved.image);
+  } catch (const Error&) {
+    return nullptr;  // If the fault is the device's, compiling will report it.
+  }
+  return install(description, std::move(code), saved);
+}
 
+std::shared_ptr<const LoadedKernel> Executor::compile(const plan::Pass& pass,
+                                                      const std::string& description) {
   const kernels::GeneratedKernel generated = kernels::generate(pass, profile_);
   ir::verify(generated.kernel, profile_);
-  auto loaded = std::make_shared<LoadedKernel>(LoadedKernel{gpu_->compile(generated.kernel)});
-  for (const ir::Buffer& buffer : generated.kernel.buffers) {
-    if (buffer.space != ir::Space::shared) loaded->element_bytes.push_back(buffer.element_bytes());
-  }
-  for (const ir::Parameter& parameter : generated.kernel.parameters) {
-    loaded->parameter_types.push_back(parameter.type);
-  }
-  const std::int64_t table_bytes = std::ssize(generated.table);
-  if (table_bytes > profile_.max_binding_bytes) {
-    fail(ErrorCode::unsupported, "this job needs a table of ", table_bytes,
+  if (std::ssize(generated.table) > profile_.max_binding_bytes) {
+    fail(ErrorCode::unsupported, "this job needs a table of ", generated.table.size(),
          " bytes, but the device can bind only ", profile_.max_binding_bytes,
          ". Use a length from next_fast_length, or another device");
   }
+  std::string image;
+  std::shared_ptr<const Kernel> code = gpu_->compile(generated.kernel, image);
+  ++compiled_;
+  SavedKernel saved{
+      image, {reinterpret_cast<const char*>(generated.table.data()), generated.table.size()}};
+  for (const ir::Buffer& buffer : generated.kernel.buffers) {
+    if (buffer.space != ir::Space::shared) saved.element_bytes.push_back(buffer.element_bytes());
+  }
+  for (const ir::Parameter& parameter : generated.kernel.parameters) {
+    saved.parameter_types.push_back(parameter.type);
+  }
+  if (generated.table.size() <= max_saved_table_bytes) {
+    store_.put(Shelf::compiled, key_of(description), archived(saved));
+  }
+  return install(description, std::move(code), saved);
+}
+
+std::shared_ptr<const LoadedKernel> Executor::install(const std::string& description,
+                                                      std::shared_ptr<const Kernel> code,
+                                                      const SavedKernel& saved) {
+  auto loaded = std::make_shared<LoadedKernel>(
+      LoadedKernel{std::move(code), nullptr, saved.element_bytes, saved.parameter_types});
+  const std::int64_t table_bytes = std::ssize(saved.table);
   if (table_bytes > 0) {
     loaded->table = gpu_->allocate(table_bytes);
-    slots_.upload(generated.table.data(), *loaded->table, 0, table_bytes);
+    slots_.upload(reinterpret_cast<const std::byte*>(saved.table.data()), *loaded->table, 0,
+                  table_bytes);
   }
-  return kernels_.insert(key, loaded, table_bytes);
+  return kernels_.insert(description, loaded, table_bytes);
 }
 
 }  // namespace ringlet::runtime

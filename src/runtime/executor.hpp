@@ -1,9 +1,11 @@
 // Turns schedules into compiled kernels and dispatches.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "plan/schedule.hpp"
@@ -11,6 +13,7 @@
 #include "runtime/gpu.hpp"
 #include "runtime/region.hpp"
 #include "runtime/slots.hpp"
+#include "runtime/store.hpp"
 
 namespace ringlet::runtime {
 
@@ -33,8 +36,14 @@ struct LoadedKernel {
   std::vector<ir::Type> parameter_types;
 };
 
+// All that the disk keeps of a schedule.
+struct Outline {
+  plan::Schedule schedule;                // Its passes are null if it came from there.
+  std::vector<std::string> descriptions;  // One for each pass.
+};
+
 struct Program {
-  plan::Schedule schedule;
+  plan::Schedule schedule;  // Its passes may be null, as an Outline's.
   std::vector<std::shared_ptr<const LoadedKernel>> kernels;  // One for each pass.
 
   [[nodiscard]] std::vector<Dispatch> dispatches(std::span<const Placement> arguments,
@@ -44,7 +53,7 @@ struct Program {
 plan::Schedule schedule(const Problem& problem, const DeviceProfile& profile,
                         const plan::Options& options);
 
-// An open GPU with its kernel cache and slots. Safe to share between threads.
+// An open GPU with its caches and slots. Safe to share between threads.
 class Executor {
  public:
   // `profile` is the GPU's own or a narrower one. A `memory_limit` of 0 means most of what is free.
@@ -53,17 +62,40 @@ class Executor {
   [[nodiscard]] Gpu& gpu() const { return *gpu_; }
   [[nodiscard]] const DeviceProfile& profile() const { return profile_; }
   [[nodiscard]] SlotPool& slots() { return slots_; }
+  [[nodiscard]] Store& store() { return store_; }
 
-  // When it returns, every kernel is compiled and every table is on the device.
+  // How many kernels it has had to compile.
+  [[nodiscard]] int compiled() const { return compiled_; }
+
+  // Everything that the problem's schedule depends on, but the planner.
+  [[nodiscard]] std::string key_of(const Problem& problem, const plan::Options& options) const;
+  // From the store if it is there, so that nothing is planned.
+  Outline outline(const Problem& problem, const plan::Options& options);
+
+  // When they return, every kernel is compiled and every table is on the device.
+  std::shared_ptr<const Program> load(const Problem& problem, const plan::Options& options);
   std::shared_ptr<const Program> load(plan::Schedule schedule);
 
  private:
-  std::shared_ptr<const LoadedKernel> load(const plan::Pass& pass);
+  struct SavedKernel;
+
+  // Null if a kernel has to be compiled, and its pass is null.
+  std::shared_ptr<const Program> try_load(Outline outline);
+  [[nodiscard]] std::string key_of(const std::string& description) const;
+  // Null if it is neither in memory nor in the store.
+  std::shared_ptr<const LoadedKernel> find(const std::string& description);
+  std::shared_ptr<const LoadedKernel> compile(const plan::Pass& pass,
+                                              const std::string& description);
+  std::shared_ptr<const LoadedKernel> install(const std::string& description,
+                                              std::shared_ptr<const Kernel> code,
+                                              const SavedKernel& saved);
 
   std::shared_ptr<Gpu> gpu_;
   DeviceProfile profile_;
   SlotPool slots_;
+  Store store_;
   LruCache<LoadedKernel> kernels_;
+  std::atomic<int> compiled_ = 0;
 };
 
 }  // namespace ringlet::runtime

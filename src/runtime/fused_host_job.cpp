@@ -1,6 +1,7 @@
 #include "runtime/fused_host_job.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "core/numbers.hpp"
@@ -11,6 +12,7 @@ namespace ringlet::runtime {
 namespace {
 
 constexpr std::int64_t piece_bytes = std::int64_t{96} << 20;
+constexpr std::size_t max_programs = 8;
 
 // A box of the batch. The n-th regions match, and the staged one is argument n of `problem`.
 struct Piece {
@@ -79,6 +81,21 @@ Piece piece_at(const TransformProblem& problem, std::int64_t first, std::int64_t
   return piece;
 }
 
+// Between the host's arrays and the slot's staging: the regions that are written, or the others.
+void stage(const Piece& piece, const Slot& slot, std::span<std::byte* const> arguments,
+           bool written) {
+  for (std::size_t index = 0; index < piece.host.size(); ++index) {
+    const Region& host = piece.host[index];
+    if (host.written != written) continue;
+    Region staged = piece.staged[index];
+    staged.windows = host.windows;
+    std::byte* array = arguments[static_cast<std::size_t>(host.argument)];
+    std::byte* staging = slot.staging[index]->host;
+    written ? copy_existing(staging, staged, array, host)
+            : copy_existing(array, host, staging, staged);
+  }
+}
+
 class FusedHostJob final : public HostRunner {
  public:
   FusedHostJob(std::shared_ptr<Executor> executor, TransformProblem problem,
@@ -90,14 +107,19 @@ class FusedHostJob final : public HostRunner {
         piece_items_(items_) {
     options_.max_scratch_bytes.reset();  // That caps what `bind` takes.
     const std::int64_t limit = executor_->slots().memory_limit();
-    const std::int64_t target = std::min(limit, piece_bytes);
+    const std::int64_t target = std::min(limit / max_slots, piece_bytes);
     for (;;) {
       const Piece piece = piece_at(problem_, 0, piece_items_);
       std::int64_t needed = data_bytes(piece.problem);
       if (needed <= target || piece.items == 1) {
-        needed = sizes_of(piece.problem, scheduled(piece)).device_bytes();
+        first_sizes_ = sizes_of(piece.problem, scheduled(piece));
+        needed = first_sizes_.device_bytes();
       }
-      if (needed <= target || (piece.items == 1 && needed <= limit)) return;
+      if (needed <= target || (piece.items == 1 && needed <= limit)) {
+        slot_count_ = static_cast<std::size_t>(
+            std::min({max_slots, divide_up(items_, piece.items), limit / needed}));
+        return;
+      }
       if (piece.items == 1) refuse_item(needed, limit);
       piece_items_ =
           std::clamp<std::int64_t>(target / divide_up(needed, piece.items), 1, piece.items - 1);
@@ -106,12 +128,24 @@ class FusedHostJob final : public HostRunner {
 
   void run(std::span<std::byte* const> arguments,
            const std::function<void(std::int64_t)>& advance) const override {
-    for (std::int64_t first = 0; first < items_;) {
-      const Piece piece = piece_at(problem_, first, piece_items_);
-      run(piece, arguments);
-      first += piece.items;
-      advance(piece.items);
+    std::vector<Slot> slots = executor_->slots().acquire(first_sizes_, slot_count_);
+    std::vector<std::optional<Piece>> running(slot_count_);
+    std::int64_t started = 0;
+    for (std::int64_t turn = 0, finished = 0; finished < items_; ++turn) {
+      Slot& slot = slots[static_cast<std::size_t>(turn) % slot_count_];
+      std::optional<Piece>& piece = running[static_cast<std::size_t>(turn) % slot_count_];
+      if (piece) {
+        slot.lane->finish();
+        stage(*piece, slot, arguments, true);
+        finished += piece->items;
+        advance(piece->items);
+        piece.reset();
+      }
+      if (started == items_) continue;
+      start(piece.emplace(piece_at(problem_, started, piece_items_)), slot, arguments);
+      started += piece->items;
     }
+    executor_->slots().release(std::move(slots));
   }
 
  private:
@@ -119,24 +153,18 @@ class FusedHostJob final : public HostRunner {
     return plan::schedule(piece.problem, executor_->profile(), options_);
   }
 
-  void run(const Piece& piece, std::span<std::byte* const> arguments) const {
-    const std::shared_ptr<const Program> program = executor_->load(scheduled(piece));
+  // Most pieces are alike once packed, and to plan one takes longer than to run it.
+  [[nodiscard]] std::shared_ptr<const Program> program_for(const Piece& piece) const {
+    const std::string key = executor_->key_of(piece.problem, options_);
+    if (auto known = programs_.find(key)) return known;
+    return programs_.insert(key, executor_->load(scheduled(piece)), 0);
+  }
+
+  void start(const Piece& piece, Slot& slot, std::span<std::byte* const> arguments) const {
+    const std::shared_ptr<const Program> program = program_for(piece);
     const SlotSizes sizes = sizes_of(piece.problem, program->schedule);
-    std::vector<Slot> slots = executor_->slots().acquire(sizes, 1);
-    Slot& slot = slots.front();
+    executor_->slots().fit(slot, sizes, slot_count_);
     bind_slot(slot, sizes, program, executor_->gpu());
-    const auto copy_all = [&](bool written) {
-      for (std::size_t index = 0; index < piece.host.size(); ++index) {
-        const Region& host = piece.host[index];
-        if (host.written != written) continue;
-        Region staged = piece.staged[index];
-        staged.windows = host.windows;
-        std::byte* array = arguments[static_cast<std::size_t>(host.argument)];
-        std::byte* staging = slot.staging[index]->host;
-        written ? copy_existing(staging, staged, array, host)
-                : copy_existing(array, host, staging, staged);
-      }
-    };
     std::vector<Copy> uploads;
     std::vector<Copy> downloads;
     for (std::size_t index = 0; index < piece.staged.size(); ++index) {
@@ -146,11 +174,8 @@ class FusedHostJob final : public HostRunner {
       piece.staged[index].written ? downloads.push_back({device, 0, staging, 0, bytes})
                                   : uploads.push_back({staging, 0, device, 0, bytes});
     }
-    copy_all(false);
+    stage(piece, slot, arguments, false);
     slot.lane->start(uploads, slot.commands.get(), downloads);
-    slot.lane->finish();
-    copy_all(true);
-    executor_->slots().release(std::move(slots));
   }
 
   std::shared_ptr<Executor> executor_;
@@ -158,6 +183,9 @@ class FusedHostJob final : public HostRunner {
   plan::Options options_;
   std::int64_t items_;
   std::int64_t piece_items_;
+  SlotSizes first_sizes_;
+  std::size_t slot_count_ = 1;
+  mutable LruCache<Program> programs_{max_programs, 0};
 };
 
 }  // namespace

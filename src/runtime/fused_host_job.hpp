@@ -1,4 +1,5 @@
-// Streams a fused problem on host arrays through the device, a box of its batch at a time.
+// Streams a fused problem on host arrays through the device, in boxes of its batch, several at
+// once.
 //
 // Its taps and windows need not be linear in an item's number, so unlike a HostJob it keeps the
 // batch's axes, and schedules each box anew. Boxes away from the windows' ends share their kernels.

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/profile.hpp"
@@ -87,13 +89,23 @@ class Gpu {
 
   [[nodiscard]] virtual DeviceInfo info() const = 0;
   [[nodiscard]] virtual DeviceProfile profile() const = 0;
+  // Changes whenever the driver might compile a kernel differently.
+  [[nodiscard]] virtual std::string compiler() const = 0;
   [[nodiscard]] virtual std::int64_t free_bytes() const = 0;
 
   // At least one byte. Its address is a multiple of `plan::vector_alignment`.
   virtual std::shared_ptr<Memory> allocate(std::int64_t bytes) = 0;
+  // Whether a `Copy` may also take a Memory that only points to ordinary host memory.
+  [[nodiscard]] virtual bool copies_any_host_memory() const { return false; }
   // Host memory for a `Copy`.
   virtual std::shared_ptr<Memory> allocate_staging(std::int64_t bytes) = 0;
-  virtual std::shared_ptr<const Kernel> compile(const ir::Kernel& kernel) = 0;
+  std::shared_ptr<const Kernel> compile(const ir::Kernel& kernel) {
+    std::string image;
+    return compile(kernel, image);
+  }
+  // Also gives the bytes from which `restore` makes it again, on a device with this `compiler`.
+  virtual std::shared_ptr<const Kernel> compile(const ir::Kernel& kernel, std::string& image) = 0;
+  virtual std::shared_ptr<const Kernel> restore(std::string_view image) = 0;
   virtual std::unique_ptr<Commands> bind(std::vector<Dispatch> dispatches) = 0;
   virtual std::unique_ptr<Lane> make_lane() = 0;
   // Waits for the device's own queue.

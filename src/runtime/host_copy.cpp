@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "runtime/parallel.hpp"
+
 namespace ringlet::runtime {
 namespace {
 
@@ -30,6 +32,8 @@ void copy_runs(const std::byte* source, std::byte* target, std::span<const Loop>
       copy_runs(source + index * loop.source_stride, target + index * loop.target_stride,
                 loops.subspan(1), run_bytes);
     }
+  } else if (loops.empty()) {
+    copy_bytes(target, source, run_bytes);
   } else if (run_bytes == 4) {
     copy_line(source, target, loop, 4);
   } else if (run_bytes == 8) {

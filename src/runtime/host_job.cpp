@@ -12,8 +12,6 @@ namespace {
 
 // Enough to fill the largest GPU and to hide the cost of a launch.
 constexpr std::int64_t chunk_bytes = std::int64_t{32} << 20;
-// One being copied in, one computed and one copied out.
-constexpr std::int64_t max_slots = 3;
 // Sending gaps is cheaper than compiling more kernels, up to this factor or this size.
 constexpr std::int64_t max_sparseness = 4;
 constexpr std::int64_t negligible_bytes = std::int64_t{1} << 20;

@@ -1,9 +1,10 @@
 #include "runtime/slots.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 #include <utility>
+
+#include "runtime/parallel.hpp"
 
 namespace ringlet::runtime {
 namespace {
@@ -11,6 +12,8 @@ namespace {
 constexpr std::size_t max_idle_slots = 4;
 constexpr std::int64_t max_idle_slot_bytes = std::int64_t{256} << 20;
 constexpr std::int64_t transfer_piece_bytes = std::int64_t{16} << 20;
+// Pinning takes milliseconds, which is longer than a table takes to cross without it.
+constexpr std::int64_t max_direct_bytes = std::int64_t{4} << 20;
 
 // What `memories` would hold once grown to `sizes`.
 std::int64_t total_bytes(const Memories& memories, std::vector<std::int64_t> sizes = {}) {
@@ -66,8 +69,8 @@ std::vector<Slot> SlotPool::take_idle(std::size_t count, std::int64_t bytes_each
   return slots;
 }
 
-void SlotPool::fit(Slot& slot, const SlotSizes& sizes, std::int64_t allowance) {
-  if (total_bytes(slot.device, sizes.device) > allowance) {
+void SlotPool::fit(Slot& slot, const SlotSizes& sizes, std::size_t count) {
+  if (total_bytes(slot.device, sizes.device) > memory_limit_ / static_cast<std::int64_t>(count)) {
     unbind(slot);
     slot.device.clear();
   }
@@ -81,7 +84,7 @@ void SlotPool::fit(Slot& slot, const SlotSizes& sizes, std::int64_t allowance) {
 
 std::vector<Slot> SlotPool::acquire(const SlotSizes& sizes, std::size_t count) {
   std::vector<Slot> slots = take_idle(count, sizes.device_bytes());
-  for (Slot& slot : slots) fit(slot, sizes, memory_limit_ / static_cast<std::int64_t>(count));
+  for (Slot& slot : slots) fit(slot, sizes, count);
   return slots;
 }
 
@@ -95,12 +98,15 @@ void SlotPool::release(std::vector<Slot> slots) {
 
 void SlotPool::upload(const std::byte* source, const Memory& target, std::int64_t offset,
                       std::int64_t bytes) {
-  std::vector<Slot> slots = acquire({{}, {std::min(bytes, transfer_piece_bytes)}}, 1);
+  const bool direct = bytes <= max_direct_bytes && gpu_->copies_any_host_memory();
+  std::vector<Slot> slots = acquire({{}, {direct ? 0 : std::min(bytes, transfer_piece_bytes)}}, 1);
   const Slot& slot = slots.front();
+  Memory unstaged(0, 0, bytes);
+  unstaged.host = const_cast<std::byte*>(source);
   for (std::int64_t done = 0; done < bytes; done += transfer_piece_bytes) {
-    const Copy copy{slot.staging.front().get(), 0, &target, offset + done,
+    const Copy copy{direct ? &unstaged : slot.staging.front().get(), 0, &target, offset + done,
                     std::min(bytes - done, transfer_piece_bytes)};
-    std::memcpy(copy.source->host, source + done, static_cast<std::size_t>(copy.bytes));
+    if (!direct) copy_bytes(copy.source->host, source + done, static_cast<std::size_t>(copy.bytes));
     slot.lane->start({&copy, 1}, nullptr, {});
     slot.lane->finish();
   }
@@ -116,7 +122,7 @@ void SlotPool::download(const Memory& source, std::int64_t offset, std::byte* ta
                     std::min(bytes - done, transfer_piece_bytes)};
     slot.lane->start({}, nullptr, {&copy, 1});
     slot.lane->finish();
-    std::memcpy(target + done, copy.target->host, static_cast<std::size_t>(copy.bytes));
+    copy_bytes(target + done, copy.target->host, static_cast<std::size_t>(copy.bytes));
   }
   release(std::move(slots));
 }

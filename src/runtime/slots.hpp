@@ -31,6 +31,9 @@ struct SlotSizes {
   [[nodiscard]] std::int64_t device_bytes() const;
 };
 
+// Of a streamed job: one being copied in, one computed and one copied out.
+inline constexpr std::int64_t max_slots = 3;
+
 class SlotPool {
  public:
   SlotPool(std::shared_ptr<Gpu> gpu, std::int64_t memory_limit)
@@ -40,6 +43,8 @@ class SlotPool {
 
   // With the slots left idle, they hold no more device memory than the limit, if `sizes` allows.
   std::vector<Slot> acquire(const SlotSizes& sizes, std::size_t count);
+  // Grows an idle slot, which is one of `count` that share the limit.
+  void fit(Slot& slot, const SlotSizes& sizes, std::size_t count);
   // Their lanes must be idle. After an error, drop the slots instead.
   void release(std::vector<Slot> slots);
 
@@ -50,7 +55,6 @@ class SlotPool {
 
  private:
   std::vector<Slot> take_idle(std::size_t count, std::int64_t bytes_each);
-  void fit(Slot& slot, const SlotSizes& sizes, std::int64_t allowance);
 
   std::shared_ptr<Gpu> gpu_;
   std::int64_t memory_limit_;

@@ -146,6 +146,13 @@ class CudaGpu final : public runtime::Gpu {
   [[nodiscard]] DeviceInfo info() const override { return info_of(context_->device()); }
   [[nodiscard]] DeviceProfile profile() const override { return profile_of(context_->device()); }
 
+  [[nodiscard]] std::string compiler() const override {
+    const Ordinal device = context_->device();
+    return concat("sm_", attribute(device, DeviceAttribute::compute_capability_major),
+                  attribute(device, DeviceAttribute::compute_capability_minor), ", ",
+                  driver_release());
+  }
+
   [[nodiscard]] std::int64_t free_bytes() const override {
     const Current current(*context_);
     std::size_t free = 0;
@@ -157,11 +164,17 @@ class CudaGpu final : public runtime::Gpu {
   std::shared_ptr<runtime::Memory> allocate(std::int64_t bytes) override {
     return std::make_shared<DeviceMemory>(context_, bytes);
   }
+  [[nodiscard]] bool copies_any_host_memory() const override { return true; }
   std::shared_ptr<runtime::Memory> allocate_staging(std::int64_t bytes) override {
     return std::make_shared<StagingMemory>(context_, bytes);
   }
-  std::shared_ptr<const runtime::Kernel> compile(const ir::Kernel& kernel) override {
-    return cuda::compile(context_, kernel, code_level_of(context_->device()));
+  std::shared_ptr<const runtime::Kernel> compile(const ir::Kernel& kernel,
+                                                 std::string& image) override {
+    image = cuda::compile(*context_, kernel, code_level_of(context_->device()));
+    return restore(image);
+  }
+  std::shared_ptr<const runtime::Kernel> restore(std::string_view image) override {
+    return load(context_, image);
   }
   std::unique_ptr<runtime::Commands> bind(std::vector<runtime::Dispatch> dispatches) override {
     return make_commands(queue_, std::move(dispatches));

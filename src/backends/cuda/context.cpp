@@ -17,13 +17,17 @@ Context::~Context() {
   if (primary_) driver().primary_context_release(device_);
 }
 
+// Asking is cheaper than entering, and a thread that uses CUDA itself is mostly there already.
 Current::Current(const Context& context) {
+  ContextHandle current = nullptr;
+  if (driver().context_get_current(&current) == success && current == context.handle()) return;
   check(driver().context_push(context.handle()), "enter the context");
+  pushed_ = true;
 }
 
 Current::~Current() {
   ContextHandle popped = nullptr;
-  driver().context_pop(&popped);
+  if (pushed_) driver().context_pop(&popped);
 }
 
 Stream::Stream(std::shared_ptr<const Context> context) : context_(std::move(context)) {

@@ -41,6 +41,9 @@ class Current {
   Current(const Current&) = delete;
   Current& operator=(const Current&) = delete;
   ~Current();
+
+ private:
+  bool pushed_ = false;
 };
 
 // It follows earlier work on the legacy default stream, as a caller who uses only that expects.

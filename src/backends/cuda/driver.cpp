@@ -2,6 +2,10 @@
 
 #include <dlfcn.h>
 
+#include <array>
+#include <climits>
+#include <cstdlib>
+
 #include "core/error.hpp"
 
 namespace ringlet::backends::cuda {
@@ -57,6 +61,18 @@ const Driver& driver() {
 }
 
 bool has_driver() { return loaded().failure.empty(); }
+
+// The driver tells only the version of its interface. That of the release is in its file's name.
+std::string driver_release() {
+  int version = 0;
+  check(driver().driver_get_version(&version), "tell its version");
+  Dl_info library{};
+  std::array<char, PATH_MAX> path{};
+  const bool found = dladdr(reinterpret_cast<void*>(driver().init), &library) != 0 &&
+                     realpath(library.dli_fname, path.data()) != nullptr;
+  const std::string name = found ? path.data() : "";
+  return concat("CUDA ", version, ", ", name.substr(name.rfind('/') + 1));
+}
 
 void check(Result result, const char* action, const std::string& detail) {
   if (result == success) return;

@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "backends/cuda/backend.hpp"
+#include "core/error.hpp"
 #include "emit/ptx.hpp"
 #include "ir/analysis.hpp"
+#include "runtime/archive.hpp"
 
 namespace ringlet::backends::cuda {
 namespace {
@@ -31,16 +33,31 @@ struct CudaKernel final : runtime::Kernel {
   unsigned shared_bytes = 0;
 };
 
-Module load_module(const std::string& ptx) {
+struct Image {
+  std::string name;
+  int threads = 1;
+  std::int64_t shared_bytes = 0;
+  int cluster = 1;
+  std::string cubin;  // A copy, since the driver needs it aligned.
+};
+
+// The linker is the one part of the driver that gives machine code back.
+std::string assemble(std::string ptx) {
   std::string log(8192, '\0');
   std::array options{JitOption::error_log_buffer, JitOption::error_log_buffer_size_bytes};
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
-  Module module = nullptr;
-  const Result result = driver().module_load(
-      &module, ptx.c_str(), static_cast<unsigned>(options.size()), options.data(), values.data());
-  log.resize(log.find('\0'));
-  check(result, "compile a kernel", log.empty() ? "" : "\n" + log);
-  return module;
+  Linker linker = nullptr;
+  check(driver().link_create(static_cast<unsigned>(options.size()), options.data(), values.data(),
+                             &linker),
+        "start its compiler");
+  const std::unique_ptr<CUlinkState_st, Result (*)(Linker)> owner(linker, driver().link_destroy);
+  Result result = driver().link_add(linker, JitInput::ptx, ptx.data(), ptx.size() + 1, "ringlet", 0,
+                                    nullptr, nullptr);
+  void* cubin = nullptr;
+  std::size_t bytes = 0;
+  if (result == success) result = driver().link_complete(linker, &cubin, &bytes);
+  check(result, "compile a kernel", log.front() == '\0' ? "" : concat('\n', log.c_str()));
+  return {static_cast<const char*>(cubin), bytes};
 }
 
 Address address_in(const runtime::Memory& memory, std::int64_t offset) {
@@ -120,18 +137,26 @@ class CudaLane final : public runtime::Lane {
 
 }  // namespace
 
-std::shared_ptr<const runtime::Kernel> compile(std::shared_ptr<const Context> context,
-                                               const ir::Kernel& kernel, int code_level) {
-  const std::string ptx = emit::to_ptx(kernel, code_level);
+std::string compile(const Context& context, const ir::Kernel& kernel, int code_level) {
+  const Current current(context);
+  return runtime::archived(Image{kernel.name, kernel.threads, ir::shared_bytes(kernel),
+                                 kernel.cluster, assemble(emit::to_ptx(kernel, code_level))});
+}
+
+std::shared_ptr<const runtime::Kernel> load(std::shared_ptr<const Context> context,
+                                            std::string_view image) {
+  Image kernel;
+  ensure(runtime::unarchive(image, kernel), "a kernel's image to be whole");
   auto compiled = std::make_shared<CudaKernel>();
   compiled->context = std::move(context);
   compiled->threads = static_cast<unsigned>(kernel.threads);
-  compiled->shared_bytes = static_cast<unsigned>(ir::shared_bytes(kernel));
+  compiled->shared_bytes = static_cast<unsigned>(kernel.shared_bytes);
 
   const Current current(*compiled->context);
-  compiled->module = load_module(ptx);
-  check(driver().module_get_function(&compiled->function, compiled->module, kernel.name.c_str()),
+  check(driver().module_load(&compiled->module, kernel.cubin.data(), 0, nullptr, nullptr),
         "load a kernel");
+  check(driver().module_get_function(&compiled->function, compiled->module, kernel.name.c_str()),
+        "find a kernel");
   if (compiled->shared_bytes > default_shared_bytes) {
     check(driver().function_set_attribute(compiled->function,
                                           FunctionAttribute::max_dynamic_shared_size_bytes,

@@ -12,8 +12,10 @@ namespace ringlet::backends::cuda {
 // Every device that has clusters takes this many workgroups in one.
 inline constexpr int portable_cluster = 8;
 
-std::shared_ptr<const runtime::Kernel> compile(std::shared_ptr<const Context> context,
-                                               const ir::Kernel& kernel, int code_level);
+// Gives the kernel's machine code, with all else that `load` needs.
+std::string compile(const Context& context, const ir::Kernel& kernel, int code_level);
+std::shared_ptr<const runtime::Kernel> load(std::shared_ptr<const Context> context,
+                                            std::string_view image);
 // `queue` is where `Commands::run` launches.
 std::unique_ptr<runtime::Commands> make_commands(std::shared_ptr<const Stream> queue,
                                                  std::vector<runtime::Dispatch> dispatches);

@@ -160,6 +160,13 @@ DeviceProfile Adapter::profile(bool float64) const {
   return profile;
 }
 
+std::string Adapter::compiler() const {
+  std::string text = concat("Vulkan device ", properties_.vendorID, ':', properties_.deviceID,
+                            ", driver ", properties_.driverVersion, ", cache");
+  for (const int byte : properties_.pipelineCacheUUID) text += concat(' ', byte);
+  return text;
+}
+
 std::uint64_t Adapter::max_allocation_bytes() const {
   return query<VkPhysicalDeviceMaintenance3Properties>(
              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES)

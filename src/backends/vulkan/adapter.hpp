@@ -27,6 +27,7 @@ class Adapter {
   [[nodiscard]] int rank() const;
   [[nodiscard]] DeviceInfo info(std::ptrdiff_t index) const;
   [[nodiscard]] DeviceProfile profile(bool float64) const;
+  [[nodiscard]] std::string compiler() const;
   [[nodiscard]] std::uint64_t max_allocation_bytes() const;
   [[nodiscard]] std::uint64_t free_bytes() const;
 

@@ -51,6 +51,7 @@ class VulkanGpu final : public runtime::Gpu {
   [[nodiscard]] DeviceProfile profile() const override {
     return context_->adapter.profile(info_.float64);
   }
+  [[nodiscard]] std::string compiler() const override { return context_->adapter.compiler(); }
   [[nodiscard]] std::int64_t free_bytes() const override {
     return static_cast<std::int64_t>(context_->adapter.free_bytes());
   }
@@ -61,8 +62,12 @@ class VulkanGpu final : public runtime::Gpu {
   std::shared_ptr<runtime::Memory> allocate_staging(std::int64_t bytes) override {
     return vulkan::allocate(context_, bytes, Purpose::staging);
   }
-  std::shared_ptr<const runtime::Kernel> compile(const ir::Kernel& kernel) override {
-    return vulkan::compile(context_, kernel);
+  std::shared_ptr<const runtime::Kernel> compile(const ir::Kernel& kernel,
+                                                 std::string& image) override {
+    return vulkan::compile(context_, kernel, image);
+  }
+  std::shared_ptr<const runtime::Kernel> restore(std::string_view image) override {
+    return vulkan::restore(context_, image);
   }
   std::unique_ptr<runtime::Commands> bind(std::vector<runtime::Dispatch> dispatches) override {
     return make_commands(context_, std::move(dispatches));

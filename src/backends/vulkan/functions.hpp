@@ -41,6 +41,7 @@ namespace ringlet::backends::vulkan {
   X(vkCreateDescriptorPool)                \
   X(vkCreateDescriptorSetLayout)           \
   X(vkCreateFence)                         \
+  X(vkCreatePipelineCache)                 \
   X(vkCreatePipelineLayout)                \
   X(vkCreateShaderModule)                  \
   X(vkDestroyBuffer)                       \
@@ -50,12 +51,14 @@ namespace ringlet::backends::vulkan {
   X(vkDestroyDevice)                       \
   X(vkDestroyFence)                        \
   X(vkDestroyPipeline)                     \
+  X(vkDestroyPipelineCache)                \
   X(vkDestroyPipelineLayout)               \
   X(vkDestroyShaderModule)                 \
   X(vkEndCommandBuffer)                    \
   X(vkFreeMemory)                          \
   X(vkGetBufferMemoryRequirements)         \
   X(vkGetDeviceQueue)                      \
+  X(vkGetPipelineCacheData)                \
   X(vkMapMemory)                           \
   X(vkQueueSubmit)                         \
   X(vkResetCommandPool)                    \

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <utility>
 
 #include "backends/vulkan/backend.hpp"
@@ -10,6 +11,7 @@
 #include "core/numbers.hpp"
 #include "emit/spirv.hpp"
 #include "plan/schedule.hpp"
+#include "runtime/archive.hpp"
 
 namespace ringlet::backends::vulkan {
 namespace {
@@ -18,17 +20,50 @@ using Constant = std::uint64_t;  // One push constant.
 static_assert(std::endian::native == std::endian::little,
               "a 32-bit push constant is read from the start of its 64 bits");
 
+struct Image {
+  std::uint32_t buffers = 0;
+  std::uint32_t parameters = 0;
+  std::string spirv;
+  std::string machine_code;  // A pipeline cache's data, which the driver is free to ignore.
+};
+
+// Each kernel has its own, so that its data holds that kernel alone.
+class PipelineCache {
+ public:
+  PipelineCache(const Context& context, const std::string& data) : context_(context) {
+    cache_.create(context, context.vk.vkCreatePipelineCache, context.vk.vkDestroyPipelineCache,
+                  VkPipelineCacheCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                                            .initialDataSize = data.size(),
+                                            .pInitialData = data.empty() ? nullptr : data.data()},
+                  "create a pipeline cache");
+  }
+
+  [[nodiscard]] VkPipelineCache get() const { return cache_.get(); }
+
+  // Empty if the driver gives none.
+  [[nodiscard]] std::string data() const {
+    const auto fetch = context_.vk.vkGetPipelineCacheData;
+    std::size_t size = 0;
+    if (fetch(context_.device, get(), &size, nullptr) != VK_SUCCESS) return {};
+    std::string bytes(size, '\0');
+    if (fetch(context_.device, get(), &size, bytes.data()) != VK_SUCCESS) return {};
+    return bytes.substr(0, size);
+  }
+
+ private:
+  const Context& context_;
+  Owned<VkPipelineCache> cache_;
+};
+
 class Pipeline final : public runtime::Kernel {
  public:
-  Pipeline(std::shared_ptr<Context> context, const ir::Kernel& kernel)
+  Pipeline(std::shared_ptr<Context> context, const Image& image, const PipelineCache& cache)
       : context_(std::move(context)) {
-    const auto buffers = static_cast<std::uint32_t>(
-        std::count_if(kernel.buffers.begin(), kernel.buffers.end(),
-                      [](const ir::Buffer& buffer) { return buffer.space != ir::Space::shared; }));
-    create_set_layout(buffers);
-    create_layout(
-        static_cast<std::uint32_t>((buffers + kernel.parameters.size()) * sizeof(Constant)));
-    create_pipeline(emit::to_spirv(kernel));
+    create_set_layout(image.buffers);
+    create_layout((image.buffers + image.parameters) * std::uint32_t{sizeof(Constant)});
+    std::vector<std::uint32_t> words(image.spirv.size() / sizeof(std::uint32_t));
+    std::memcpy(words.data(), image.spirv.data(), words.size() * sizeof(std::uint32_t));
+    create_pipeline(words, cache.get());
   }
 
   [[nodiscard]] VkDescriptorSetLayout set_layout() const { return set_layout_.get(); }
@@ -64,7 +99,7 @@ class Pipeline final : public runtime::Kernel {
                    context_->vk.vkDestroyPipelineLayout, info, "lay out a kernel's parameters");
   }
 
-  void create_pipeline(const std::vector<std::uint32_t>& words) {
+  void create_pipeline(const std::vector<std::uint32_t>& words, VkPipelineCache cache) {
     const DeviceFunctions& vk = context_->vk;
     Owned<VkShaderModule> module;
     module.create(*context_, vk.vkCreateShaderModule, vk.vkDestroyShaderModule,
@@ -82,7 +117,7 @@ class Pipeline final : public runtime::Kernel {
         .basePipelineIndex = -1};
     const auto make = [&](VkDevice device, const VkComputePipelineCreateInfo* one,
                           const VkAllocationCallbacks* allocator, VkPipeline* result) {
-      return vk.vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, one, allocator, result);
+      return vk.vkCreateComputePipelines(device, cache, 1, one, allocator, result);
     };
     pipeline_.create(*context_, make, vk.vkDestroyPipeline, info, "compile a kernel");
   }
@@ -200,9 +235,27 @@ class VulkanCommands final : public runtime::Commands {
 
 }  // namespace
 
-std::shared_ptr<const runtime::Kernel> compile(std::shared_ptr<Context> context,
-                                               const ir::Kernel& kernel) {
-  return std::make_shared<Pipeline>(std::move(context), kernel);
+std::shared_ptr<const runtime::Kernel> compile(const std::shared_ptr<Context>& context,
+                                               const ir::Kernel& kernel, std::string& image) {
+  const std::vector<std::uint32_t> words = emit::to_spirv(kernel);
+  Image parts{
+      .parameters = static_cast<std::uint32_t>(kernel.parameters.size()),
+      .spirv = {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(std::uint32_t)}};
+  for (const ir::Buffer& buffer : kernel.buffers) {
+    if (buffer.space != ir::Space::shared) ++parts.buffers;
+  }
+  const PipelineCache cache(*context, {});
+  auto pipeline = std::make_shared<Pipeline>(context, parts, cache);
+  parts.machine_code = cache.data();
+  image = runtime::archived(parts);
+  return pipeline;
+}
+
+std::shared_ptr<const runtime::Kernel> restore(const std::shared_ptr<Context>& context,
+                                               std::string_view image) {
+  Image parts;
+  ensure(runtime::unarchive(image, parts), "a kernel's image to be whole");
+  return std::make_shared<Pipeline>(context, parts, PipelineCache(*context, parts.machine_code));
 }
 
 std::unique_ptr<runtime::Commands> make_commands(std::shared_ptr<Context> context,

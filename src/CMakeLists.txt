@@ -1,14 +1,17 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(ringlet ${sources})
-add_library(ringlet::ringlet ALIAS ringlet)
+add_library(ringlet STATIC ${sources})
+add_library(ringlet::static ALIAS ringlet)
 target_compile_features(ringlet PUBLIC cxx_std_20)
 target_include_directories(ringlet
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(ringlet PRIVATE RINGLET_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ringlet PRIVATE
+set(dependencies
   hwy::hwy hwy::hwy_contrib Vulkan::Headers SPIRV-Headers::SPIRV-Headers Threads::Threads
   ${CMAKE_DL_LIBS})
+foreach(dependency IN LISTS dependencies)
+  target_link_libraries(ringlet PRIVATE $<BUILD_INTERFACE:${dependency}>)
+endforeach()
 set_target_properties(ringlet PROPERTIES POSITION_INDEPENDENT_CODE ON)
 ringlet_set_warnings(ringlet)
 include(${PROJECT_SOURCE_DIR}/cmake/source_hash.cmake)
@@ -17,4 +20,31 @@ ringlet_add_source_hash(ringlet)
 # GCC 12 misreads its own clean-up of nested aggregates as a use before initialisation.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   set_source_files_properties(cpu/line_plan.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
+endif()
+
+# The shared library is the same objects, with only the public symbols left visible.
+if(RINGLET_BUILD_SHARED OR BUILD_SHARED_LIBS)
+  add_library(ringlet_shared SHARED $<TARGET_OBJECTS:ringlet>)
+  add_library(ringlet::shared ALIAS ringlet_shared)
+  add_dependencies(ringlet_shared ringlet)
+  target_compile_features(ringlet_shared PUBLIC cxx_std_20)
+  target_include_directories(ringlet_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  foreach(dependency IN LISTS dependencies)
+    target_link_libraries(ringlet_shared PRIVATE $<BUILD_INTERFACE:${dependency}>)
+  endforeach()
+  # The C++ structs may grow with each minor version.
+  set_target_properties(ringlet_shared PROPERTIES
+    OUTPUT_NAME ringlet LINKER_LANGUAGE CXX LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    INSTALL_RPATH_USE_LINK_PATH ON)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    # Its threads run its code until the process ends, so dlclose must not unmap it.
+    target_link_options(ringlet_shared PRIVATE
+      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:-z,nodelete)
+  endif()
+endif()
+if(BUILD_SHARED_LIBS)
+  add_library(ringlet::ringlet ALIAS ringlet_shared)
+else()
+  add_library(ringlet::ringlet ALIAS ringlet)
 endif()

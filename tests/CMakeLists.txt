@@ -25,6 +25,11 @@ foreach(folder IN LISTS folders)
   add_test(NAME ${folder} COMMAND test_${folder})
 endforeach()
 
+add_subdirectory(c)
+if(RINGLET_INSTALL AND TARGET ringlet_shared)
+  add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR})
+endif()
+
 # The longest starts first, so that the others run beside it.
 set_tests_properties(conformance PROPERTIES COST 100)
 

@@ -26,6 +26,7 @@ const std::map<std::string, std::set<std::string>> allowed_includes{
     {"src/runtime", {"runtime", "emit", "kernels", "plan", "math", "ir", "core"}},
     {"src/backends", {"backends", "runtime", "emit", "plan", "ir", "core"}},
     {"src/api", {"api", "backends", "runtime", "cpu", "plan", "math", "core"}},
+    {"src/c", {"c", "core"}},
     {"conformance", {"conformance"}},
     {"cli", {"cli", "conformance"}},
     {"bench", {"bench", "conformance"}},

@@ -57,11 +57,11 @@ class Sorts : public DeviceTest {
     return plan.bind(arguments, device().allocate(plan.scratch_bytes()));
   }
 };
-RINGLET_ON_DEVICES(Sorts, std::vector{test_devices().front()});
+RINGLET_ON_EVERY_DEVICE(Sorts);
 
 TEST_P(Sorts, OfAnyKindAgreeWithStableSort) {
   const bool cpu = GetParam().backend == Backend::cpu;
-  const int count = (cpu ? 600 : 24) / (quick_run() ? 4 : 1);
+  const int count = (cpu ? 600 : 12) / (quick_run() ? 4 : 1);
   const std::uint64_t seed = GetParam().label.size();
   for (int index = 0; index < count; ++index) {
     expect_right(conformance::make_sort_case(index, seed, is_slow() ? 1 << 15 : 1 << 18));
@@ -217,6 +217,20 @@ TEST_P(Sorts, MeetACapOnScratchOrNameTheLeast) {
   spec.max_scratch_bytes = 1000;
   EXPECT_TRUE(throws(ErrorCode::unsupported, {"max_scratch_bytes", "at least"},
                      [&] { plan_sort(spec, device()); }));
+}
+
+using SortsOnGpus = DeviceTest;
+RINGLET_ON_EVERY_GPU(SortsOnGpus);
+
+TEST_P(SortsOnGpus, StreamRowsThroughLittleMemory) {
+  const Device small = open({.memory_limit = 1 << 19});
+  const SortCase test{
+      {.kind = Sort::pairs, .shape = {1001, 100}, .value_bytes = 6, .in_place = true}, {}, 2};
+  EXPECT_EQ(find_fault(test, small), "");
+  EXPECT_TRUE(throws(ErrorCode::out_of_memory, {"memory_limit"}, [&] {
+    Words keys(1 << 18);
+    ringlet::sort(keys, {.device = small});
+  }));
 }
 
 TEST(SortsOnTheCpu, AreRightOnAnyNumberOfThreads) {

@@ -222,7 +222,16 @@ class Shaper {
                                                          : linear_axis(axis, halved));
       shape_.output.shape[axis] = shape_.axes.back().output_length;
     }
-    if (axes.size() == 1 && spec_.mode != Mode::circular && !spectrum_matters_) consider_frames();
+    if (axes.size() == 1 && !spectrum_matters_ && may_take_frames()) consider_frames();
+  }
+
+  // A circle needs no padding, so one that fits on chip and factors well is best taken whole. Its
+  // frames wrap by a sum, and a problem has only one.
+  [[nodiscard]] bool may_take_frames() const {
+    constexpr std::int64_t longest_whole = 16384;
+    if (spec_.mode != Mode::circular) return true;
+    const std::int64_t n = shape_.axes.front().length;
+    return !shape_.summed && (n > longest_whole || next_fast_length(n) != n);
   }
 
   [[nodiscard]] std::int64_t broadcast_length(int axis) const {
@@ -250,9 +259,13 @@ class Shaper {
     const auto unit = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(overlap)));
     const std::int64_t length = std::max(std::clamp(8 * unit, shortest, longest_on_chip), 4 * unit);
     if (axis.length <= 2 * length) return;
-    shape_.frames = {divide_up(axis.output_length, length - overlap), axis.output_start - overlap};
+    // Circular correlation does not reverse its kernel, so it looks ahead.
+    const bool circular = spec_.mode == Mode::circular;
+    const std::int64_t lead = circular && spec_.correlate ? 0 : overlap;
+    shape_.frames = {divide_up(axis.output_length, length - overlap), axis.output_start - lead};
+    if (circular) shape_.frames->wrap = spec_.correlate ? -axis.length : axis.length;
     axis.length = length;
-    axis.output_start = overlap;
+    axis.output_start = lead;
     axis.output_length = length - overlap;
   }
 

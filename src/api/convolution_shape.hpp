@@ -25,6 +25,8 @@ struct ConvolvedAxis {
 struct Frames {
   std::int64_t count = 1;
   std::int64_t first_sample = 0;  // Of frame 0. Each further one starts `output_length` later.
+  // In a circle, the frames at one end also read the samples that lie this much further on.
+  std::int64_t wrap = 0;
 };
 
 // Every shape and layout here has the same rank, with lengths of 1 where an array lacks an axis.

@@ -128,7 +128,20 @@ TransformProblem kernel_problem(const ConvolutionSpec& spec, const ConvolutionSh
   return problem_of(shape, forward_kind(shape), kernel, side_of(shape.factors, factors_argument));
 }
 
-// Adds the problem that takes the input to the output, once the factors are there.
+// A filter of one axis that also takes the input from `distance` entries further on. Its window
+// lets each entry of a frame come from only one of the two places.
+TransformProblem wrapped(TransformProblem filter, std::int64_t distance) {
+  filter.summed = Axis{2, 2, distance * filter.axes.front().input_stride};
+  for (Tap* tap : runtime::taps_of(filter)) tap->index.strides.push_back(0);
+  for (Window& window : filter.store.windows) window.index.strides.push_back(0);
+  for (Window& window : filter.load.windows) window.index.strides.push_back(distance);
+  if (!filter.load.step) return filter;
+  for (Tap& tap : filter.load.step->taps)
+    tap.index.strides.back() = distance * tap.index.strides.front();
+  return filter;
+}
+
+// Adds the problems that take the input to the output, once the factors are there.
 class Filter {
  public:
   Filter(const ConvolutionShape& shape, int output_argument, const std::vector<int>& numbers)
@@ -146,16 +159,38 @@ class Filter {
     if (shape.frames) cut_into(*shape.frames);
   }
 
-  void add_to(Task& task) {
-    TransformProblem filter =
-        problem_of(shape_, shape_.real ? TransformKind::real_filter : TransformKind::filter, input_,
-                   output_, product_, summed_axis());
-    for (const ConvolvedAxis& axis : shape_.axes) filter.scale *= static_cast<double>(axis.length);
-    filter.scale = 1 / filter.scale;
-    task.problems.emplace_back(std::move(filter));
+  void add_to(Task& task) const {
+    const Frames frames = shape_.frames.value_or(Frames{});
+    if (frames.wrap == 0) {
+      task.problems.emplace_back(filter_of(0, frames.count));
+      return;
+    }
+    const ConvolvedAxis& axis = shape_.axes.front();
+    const std::int64_t whole = (-frames.wrap - axis.length) / axis.output_length + 1;
+    const bool at_start = frames.wrap > 0;
+    task.problems.emplace_back(at_start ? filter_of(1, frames.count) : filter_of(0, whole));
+    if (!at_start && whole == frames.count) return;
+    task.problems.emplace_back(
+        wrapped(at_start ? filter_of(0, 1) : filter_of(whole, frames.count), frames.wrap));
   }
 
  private:
+  // For a range of the frames.
+  [[nodiscard]] TransformProblem filter_of(std::int64_t first, std::int64_t end) const {
+    Side input = input_;
+    Side output = output_;
+    for (Side* side : {&input, &output}) {
+      shift(*side, static_cast<int>(side->shape.size()) - 1, first, 0);
+      side->shape.back() = end - first;
+    }
+    TransformProblem filter =
+        problem_of(shape_, shape_.real ? TransformKind::real_filter : TransformKind::filter, input,
+                   output, product_, summed_axis());
+    for (const ConvolvedAxis& axis : shape_.axes) filter.scale *= static_cast<double>(axis.length);
+    filter.scale = 1 / filter.scale;
+    return filter;
+  }
+
   void cut_into(const Frames& frames) {
     const ConvolvedAxis& axis = shape_.axes.front();
     confine(input_, axis.axis);
@@ -163,7 +198,6 @@ class Filter {
     shift(input_, axis.axis, frames.first_sample, axis.output_length);
     shift(output_, axis.axis, 0, axis.output_length);
     input_.shape[axis.axis] = axis.length;
-    input_.shape.back() = output_.shape.back() = frames.count;
   }
 
   [[nodiscard]] std::optional<Axis> summed_axis() const {

@@ -13,7 +13,7 @@ class RunningSums {
  public:
   RunningSums(ir::Builder& builder, const Values& initial) : builder_(builder) {
     for (const Complex& value : initial) {
-      locals_.push_back({builder.add_local(value.real), builder.add_local(value.imag)});
+      locals_.emplace_back(builder.add_local(value.real), builder.add_local(value.imag));
     }
   }
 

@@ -64,6 +64,42 @@ TEST_P(Convolution, EverySizeFuses) {
   }
 }
 
+TEST_P(Convolution, LongCirclesOfOddAndPrimeLengths) {
+  const bool small = GetParam().software;
+  for (const std::int64_t n : {small ? 9801 : 177147, small ? 4099 : 100003}) {
+    // A spectrum step needs the whole spectrum.
+    EXPECT_TRUE(convolves_on(device(), {.input = {f32, {n}},
+                                        .kernel = Layout{f32, {7}},
+                                        .mode = Mode::circular,
+                                        .spectrum = [](const auto& x) { return x; }}));
+  }
+}
+
+TEST_P(Convolution, ALongCircleWithAShortKernelGoesInFrames) {
+  // A frame keeps 1,008 samples. Correlation wraps in the last one, or in the last two.
+  for (const std::int64_t n : {3023, 3028}) {
+    for (const bool correlate : {false, true}) {
+      const Array<float> signal = noise({2, n}, 1);
+      const Array<float> kernel = noise({17}, 2);
+      const Array<float> gain = noise({n}, 3);
+      ConvolutionSpec spec{.input = signal.layout(),
+                           .kernel = kernel.layout(),
+                           .mode = Mode::circular,
+                           .correlate = correlate};
+      Values loaded = values_of(signal);
+      for (std::size_t i = 0; i < loaded.size(); ++i) loaded[i] *= gain[i % n];
+      const Values expected = direct_sums(spec, loaded, values_of(kernel));
+      spec.load = [&](const auto& x) { return x * step::array(gain); };
+      const Plan plan = plan_convolution(spec, device());
+      Array<float> result(signal.shape());
+      plan.run({signal, kernel, result});
+      EXPECT_LT(error_of(result, expected), 5e-7) << n << ' ' << correlate;
+      EXPECT_EQ(plan_kernel(spec, "cpu").arguments()[1].layout.size(), 513);
+    }
+    if (GetParam().software) break;
+  }
+}
+
 TEST_P(Convolution, OneValidOutputKeepsThePromise) {
   EXPECT_TRUE(convolves_on(device(), {.input = {f32, {64, 32}},
                                       .kernel = Layout{f32, {64, 32}},
@@ -263,6 +299,8 @@ RINGLET_ON_EVERY_GPU(ConvolutionOnGpu);
 TEST_P(ConvolutionOnGpu, StreamsThroughLittleMemory) {
   const Device small = open({.memory_limit = 40000});
   EXPECT_TRUE(convolves_on(small, {.input = {f32, {30000}}, .kernel = Layout{f32, {5}}}));
+  EXPECT_TRUE(convolves_on(
+      small, {.input = {f32, {30001}}, .kernel = Layout{f32, {5}}, .mode = Mode::circular}));
   EXPECT_TRUE(convolves_on(small, {.input = {c64, {60, 1, 2, 20}, {1, 0, 60, 120}},
                                    .kernel = Layout{f32, {60, 2, 2, 9}},
                                    .mode = Mode::same,

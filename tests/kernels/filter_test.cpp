@@ -44,11 +44,13 @@ void expect_right_and_fused(const ConvolutionSpec& spec, const DeviceProfile& pr
   }));
 }
 
+// A spectrum step keeps a long one from being cut into frames.
 ConvolutionSpec circular(DType dtype, const Shape& input, const Shape& kernel) {
   return {.input = {dtype, input},
           .kernel = Layout{dtype, kernel},
           .mode = ConvolutionMode::circular,
-          .axes = {-1}};
+          .axes = {-1},
+          .spectrum = [](const step::Expr& value) { return value; }};
 }
 
 ConvolutionSpec matrix(DType dtype, std::int64_t channels, std::int64_t n) {

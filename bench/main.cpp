@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "bench/benchmark.hpp"
+#include "bench/streaming.hpp"
 
 namespace {
 
@@ -41,6 +42,11 @@ void add_options(CLI::App& app, ringlet::bench::Settings& settings) {
   app.add_flag("--warm", settings.skip_first_plans,
                "The cache has the kernels already, so start no processes to compile them")
       ->needs("--cache");
+  app.add_flag("--streaming", settings.streaming,
+               "In place of the cases: host arrays streamed through a GPU, beside an upload, a run "
+               "and a download in turn")
+      ->excludes("--class", "--shape", "--suite", "--random", "--inverse", "--in-place", "--warm",
+                 "--plan-threads");
   app.add_option("--json", settings.json_path, "Also write the figures to this file")->take_last();
 }
 
@@ -54,6 +60,10 @@ int main(int argc, char** argv) {
   add_options(app, settings);
   try {
     app.parse(argc, argv);
+    if (settings.streaming) {
+      ringlet::bench::run_streaming(settings);
+      return 0;
+    }
     return ringlet::bench::run_benchmarks(settings) == 0 ? 0 : failed;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : wrong_usage;

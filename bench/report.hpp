@@ -59,6 +59,7 @@ Summary summarize(const Report& report, const std::string& group,
 void print_heading(std::ostream& out, const Report& report);
 void print_row(std::ostream& out, const Report& report, const Row& row);
 void print_summary(std::ostream& out, const Report& report);
+void write_text(const std::string& path, const std::string& text);
 void write_json(const std::string& path, const Report& report);
 
 }  // namespace ringlet::bench

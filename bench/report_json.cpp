@@ -60,6 +60,12 @@ void add_summary(Json& means, const std::string& name, const Summary& summary) {
 
 }  // namespace
 
+void write_text(const std::string& path, const std::string& text) {
+  std::ofstream file(path);
+  file << text << std::endl;
+  if (!file) throw std::runtime_error("cannot write " + path + ". Give --json another path");
+}
+
 void write_json(const std::string& path, const Report& report) {
   Json all{{"version", version()},
            {"yardstick", report.yardstick},
@@ -75,9 +81,7 @@ void write_json(const std::string& path, const Report& report) {
     }
   }
   for (const Row& row : report.rows) all["cases"].push_back(json_of(report, row));
-  std::ofstream file(path);
-  file << all.dump(1, ' ', false, Json::error_handler_t::replace) << std::endl;
-  if (!file) throw std::runtime_error("cannot write " + path + ". Give --json another path");
+  write_text(path, all.dump(1, ' ', false, Json::error_handler_t::replace));
 }
 
 }  // namespace ringlet::bench

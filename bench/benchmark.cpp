@@ -129,6 +129,13 @@ class Benchmark {
 
 }  // namespace
 
-int run_benchmarks(const Settings& settings) { return Benchmark(settings).run(); }
+int run_benchmarks(const Settings& settings) {
+  if (!settings.plan_only) return Benchmark(settings).run();
+  const CacheFolder cache(settings);
+  const FirstPlans first_plans(settings);
+  // Refuses the settings that have stopped those processes.
+  select_cases(settings, select_mebibytes(settings, select_devices(settings.devices)[0]));
+  return 0;
+}
 
 }  // namespace ringlet::bench

@@ -21,6 +21,7 @@ struct Settings {
   int mebibytes = 0;  // 0 means the full size on a GPU, and less elsewhere.
   int plan_threads = 1;
   bool skip_first_plans = false;
+  bool plan_only = false;
   bool streaming = false;
   bool inverse = false;
   bool in_place = false;

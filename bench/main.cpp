@@ -35,18 +35,22 @@ void add_options(CLI::App& app, ringlet::bench::Settings& settings) {
       ->check(CLI::Range(1, 1 << 16));
   app.add_option("--plan-threads", settings.plan_threads,
                  "Plans to make at a time, each in a process of its own; 1 times each undisturbed. "
-                 "Default: one for every two cores")
+                 "Default: one for every four cores")
       ->check(CLI::Range(1, 1024));
   app.add_option("--cache", settings.cache_path,
                  "Keep kernels in this folder, and use its tuning. Default: a new, empty one");
   app.add_flag("--warm", settings.skip_first_plans,
                "The cache has the kernels already, so start no processes to compile them")
       ->needs("--cache");
+  app.add_flag("--plan-only", settings.plan_only,
+               "Only fill the cache, for a later run with --warm")
+      ->needs("--cache")
+      ->excludes("--warm");
   app.add_flag("--streaming", settings.streaming,
                "In place of the cases: host arrays streamed through a GPU, beside an upload, a run "
                "and a download in turn")
       ->excludes("--class", "--shape", "--suite", "--random", "--inverse", "--in-place", "--warm",
-                 "--plan-threads");
+                 "--plan-only", "--plan-threads");
   app.add_option("--json", settings.json_path, "Also write the figures to this file")->take_last();
 }
 
@@ -54,7 +58,7 @@ void add_options(CLI::App& app, ringlet::bench::Settings& settings) {
 
 int main(int argc, char** argv) {
   ringlet::bench::Settings settings;
-  settings.plan_threads = std::max(static_cast<int>(std::thread::hardware_concurrency()) / 2, 1);
+  settings.plan_threads = std::max(static_cast<int>(std::thread::hardware_concurrency()) / 4, 1);
   CLI::App app("Times Ringlet beside a copy and, on an NVIDIA GPU, cuFFT. Checks every result.",
                "ringlet-bench");
   add_options(app, settings);

@@ -48,6 +48,7 @@ def main() -> int:
         if not all(map(importlib.util.find_spec, packages)):
             print(f"{peer} was not timed. That takes the packages {' and '.join(packages)}.")
             continue
+        print(f"Timing {peer} on {len(cases)} cases.", file=sys.stderr)
         module = importlib.import_module(script)
         results = module.measure(cases, int(cards[0].split(":")[1]))
         for case, result in zip(cases, results, strict=True):

@@ -104,7 +104,10 @@ class Tables:
         names = {"cuFFT": "cuFFT", "CUDA": "cuda", "Vulkan": "vulkan"}
         return table(
             " | ".join(["Length", *(str(case["shape"][0]) for case in cases)]),
-            ([name, *(outcome(case, library) for case in cases)] for name, library in names.items()),
+            (
+                [name, *(outcome(case, library) for case in cases)]
+                for name, library in names.items()
+            ),
         )
 
     def jobs(self) -> str:

@@ -18,7 +18,7 @@ import pyvkfft.version
 from cupy_timing import median_seconds
 from reports import Case, result_of
 
-MOST_PROCESSES = 12
+MOST_PROCESSES = 8
 NOISE_PERIOD = 1048573
 # VkFFT takes float32 twiddles from the GPU's fast sine, so this only tells right from wrong.
 LARGEST_ERROR = {"f32": 1e-4, "f64": 1e-11}
@@ -57,13 +57,23 @@ class Transform:
         return data
 
     def check(self) -> None:
-        """The last item, against cuFFT."""
+        """The last item holds a few impulses, so that any of its bins is a short sum."""
+        random = np.random.default_rng(2)
+        lengths = np.array(self.case["shape"])
+        places = np.unique(random.integers(lengths, size=(8, len(lengths))), axis=0)
+        heights = random.uniform(1, 2, len(places)).astype(self.dtype)
         data = self.random_input()
-        item = cupy.asarray(np.ascontiguousarray(data[-1].get()[..., : self.case["shape"][-1]]))
-        expected = (cupy.fft.rfftn if self.real else cupy.fft.fftn)(item).get()
-        cupy.fft.config.get_plan_cache().clear()
-        found = self.plan.fft(data)[-1].get()
-        error = float(np.linalg.norm(found - expected) / np.linalg.norm(expected))
+        item = data[-1]
+        item.data.memset(0, item.nbytes)
+        for place, height in zip(places, heights, strict=True):
+            target = item.data + int(place @ item.strides)
+            source = np.array([height])
+            target.copy_from_host(source.ctypes.data, source.nbytes)
+        spectrum = self.plan.fft(data)[-1].get()
+        bins = random.integers(spectrum.shape, size=(4096, len(lengths)))
+        turns = (bins[:, None] * places % lengths / lengths).sum(axis=-1)
+        expected = np.exp(-2j * np.pi * turns) @ heights
+        error = np.linalg.norm(spectrum[tuple(bins.T)] - expected) / np.linalg.norm(expected)
         if not error <= LARGEST_ERROR[self.case["precision"]]:
             raise RuntimeError(f"wrong result: the relative error is {error}")
 
@@ -106,8 +116,10 @@ def measure(cases: list[Case], card: int) -> list[dict[str, Any]]:
     count = min(MOST_PROCESSES, os.cpu_count() or 1, len(cases))
     # Long transforms plan the slowest, so they are dealt evenly.
     order = sorted(range(len(cases)), key=lambda number: math.prod(cases[number]["shape"]))
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     context = multiprocessing.get_context("spawn")
-    with context.Manager() as manager, ProcessPoolExecutor(count, context) as pool:
+    manager: Any = context.Manager()
+    with manager, ProcessPoolExecutor(count, context) as pool:
         planned, turn = manager.Barrier(count), manager.Lock()
         shares = [{number: cases[number] for number in order[i::count]} for i in range(count)]
         futures = [pool.submit(work, share, card, planned, turn) for share in shares]

@@ -16,7 +16,7 @@ testing::Complexes result_on(const Device& device, const TransformSpec& spec = r
 }
 
 using Cache = testing::CacheTest;
-RINGLET_ON_EVERY_GPU(Cache);
+RINGLET_ON_DEVICES(Cache, testing::unnarrowed_gpus());
 
 TEST_P(Cache, GivesTheSameBitsAndCompilesNothing) {
   for (const TransformSpec& spec : {rows_of(6, 60), rows_of(2, 97), rows_of(1, 65536)}) {

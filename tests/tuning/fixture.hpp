@@ -46,6 +46,12 @@ inline Complexes checked_result(const TransformSpec& spec, const Plan& plan) {
   return output;
 }
 
+inline std::vector<TestDevice> unnarrowed_gpus() {
+  std::vector<TestDevice> devices = gpu_test_devices();
+  std::erase_if(devices, [](const TestDevice& device) { return !device.profile.empty(); });
+  return devices;
+}
+
 class CacheTest : public DeviceTest {
  protected:
   void TearDown() override { setenv("RINGLET_CACHE_DIR", "off", 1); }

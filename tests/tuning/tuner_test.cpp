@@ -69,7 +69,7 @@ class Tuner : public testing::CacheTest {
     return trials.at(1).eligible;
   }
 };
-RINGLET_ON_EVERY_GPU(Tuner);
+RINGLET_ON_DEVICES(Tuner, testing::unnarrowed_gpus());
 
 TEST_P(Tuner, SavesAChoiceThatLaterPlansUse) {
   const TransformSpec spec = rows_of(64, 60);

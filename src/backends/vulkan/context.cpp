@@ -24,6 +24,7 @@ Context::Context(Adapter adapter, VkDevice device, std::uint32_t family, bool ow
 }
 
 Context::~Context() {
+  idle_fences_.clear();
   if (owned_ && !exiting()) vk.vkDestroyDevice(device, nullptr);
 }
 
@@ -40,9 +41,16 @@ void Context::submit(std::size_t queue, VkCommandBuffer commands, VkFence fence)
 }
 
 void Context::wait() {
-  const Fence fence(*this);
-  submit(0, nullptr, fence.get());
-  check(fence.wait(), "finish the job");
+  std::unique_ptr<Fence> fence;
+  if (const std::lock_guard lock(fences_mutex_); !idle_fences_.empty()) {
+    fence = std::move(idle_fences_.back());
+    idle_fences_.pop_back();
+  }
+  if (!fence) fence = std::make_unique<Fence>(*this);
+  submit(0, nullptr, fence->get());
+  check(fence->wait(), "finish the job");
+  const std::lock_guard lock(fences_mutex_);
+  idle_fences_.push_back(std::move(fence));
 }
 
 Fence::Fence(const Context& context) : context_(context) {

@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "backends/vulkan/adapter.hpp"
 
@@ -13,6 +14,8 @@ namespace ringlet::backends::vulkan {
 // True once the process is exiting and the driver or its layers may have shut down. A caller's
 // global can be destroyed after that, so destructors then leave their objects to the system.
 bool exiting();
+
+class Fence;
 
 // Shared by all that is made on the device, so that the device is destroyed last.
 class Context {
@@ -46,6 +49,9 @@ class Context {
   bool owned_;
   std::deque<Queue> queues_;
   std::atomic<std::size_t> lanes_ = 0;
+  // Kept for `wait`, since a new fence can cost ten times as much as a short job.
+  std::mutex fences_mutex_;
+  std::vector<std::unique_ptr<Fence>> idle_fences_;
 };
 
 // Destroys a child of the device. Its holder must keep the context alive.

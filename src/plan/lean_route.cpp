@@ -3,6 +3,7 @@
 #include "plan/lean_route.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/numbers.hpp"
 #include "plan/factorization.hpp"
@@ -58,27 +59,34 @@ class LeanPlanner {
   }
 
  private:
-  // It is transformed again for each slice, so one that takes a single pass is best.
+  // How many times the result, in the precision of the arithmetic, would fill the free scratch.
+  [[nodiscard]] double excess(const Part& part) const {
+    const bool real = part.problem.type != 0 || part.problem.kind == Kind::complex_to_real;
+    double bytes = bytes_of(part.leg.precision) * (real ? 1 : 2);
+    for (const std::int64_t extent : part.leg.destination.extents)
+      bytes *= static_cast<double>(extent);
+    return bytes / static_cast<double>(scratch_limit_ - part.leg.free_scratch);
+  }
+
+  // It is transformed again for each slice, with kernels of its own. So one that takes a single
+  // pass is best, if its slices are thin enough.
   [[nodiscard]] int axis_to_slice(const Part& part) const {
     const Kind kind = part.problem.kind;
     if (kind == Kind::real_to_complex) return part.axes.back();
     const auto rank = [&](int axis) {
       const std::int64_t length = part.problem.axes[axis].length;
-      return std::pair(length >= 8 && 4 * length <= search_.capacity(), length);
+      const bool thin = static_cast<double>(length) >= 1.4 * excess(part);
+      return std::pair(thin && 4 * length <= search_.capacity(), length);
     };
     return *std::max_element(part.axes.begin(),
                              part.axes.end() - (kind == Kind::complex_to_real ? 1 : 0),
                              [&](int a, int b) { return rank(a) < rank(b); });
   }
 
-  // A slice takes a third of the room, and its other axes may then take two more such arrays.
+  // A slice takes about a third of the room, so that its other axes may take two more such arrays.
   [[nodiscard]] std::int64_t slice_width(const Part& part, int axis) const {
-    const std::vector<std::int64_t>& extents = part.leg.destination.extents;
-    const bool real = part.problem.type != 0 || part.problem.kind == Kind::complex_to_real;
-    std::int64_t bytes = std::int64_t{bytes_of(part.leg.precision)} * (real ? 1 : 2);
-    for (const std::int64_t extent : extents) bytes *= extent;
-    const std::int64_t room = scratch_limit_ - part.leg.free_scratch;
-    return divide_up(extents[axis], std::max<std::int64_t>(divide_up(3 * bytes, room), 2));
+    const auto slices = static_cast<std::int64_t>(std::ceil(3 * excess(part)));
+    return divide_up(part.leg.destination.extents[axis], std::max<std::int64_t>(slices, 2));
   }
 
   [[nodiscard]] Choice in_slices(const Part& part) const {

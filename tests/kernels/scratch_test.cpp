@@ -6,6 +6,7 @@
 #include "plan/tiling.hpp"
 #include "ringlet/error.hpp"
 #include "support/environment.hpp"
+#include "support/problem_reference.hpp"
 
 namespace ringlet::testing {
 namespace {
@@ -46,20 +47,16 @@ TransformSpec lone_item(std::uint64_t seed, std::int64_t long_axis, std::int64_t
   return spec;
 }
 
-// Returns the number of launches. A cap that cannot be met fails the test.
-std::size_t expect_within_cap(const TransformSpec& spec, const DeviceProfile& profile) {
-  std::size_t launches = 0;
+void expect_within_cap(const TransformSpec& spec, const DeviceProfile& profile) {
   for (const TransformProblem& problem : detail::check_transform(spec).problems) {
     try {
       const plan::Schedule schedule =
           plan::schedule(problem, profile, {.max_scratch_bytes = spec.max_scratch_bytes});
       EXPECT_LE(schedule.scratch_bytes, conformance::working_bytes(spec));
-      launches += schedule.passes.size();
     } catch (const Error& error) {
       ADD_FAILURE() << conformance::describe(spec) << "\n" << error.what();
     }
   }
-  return launches;
 }
 
 TEST(LoneItems, NeedNoMoreScratchThanTheirData) {
@@ -129,6 +126,35 @@ TEST(LoneItems, OfOddLengthAreRightInPlaceInThreePasses) {
     expect_right_within_cap(
         {.kind = Transform::dst, .input = {DType::float32, {n}}, .type = type, .in_place = true},
         minute_profile());
+  }
+}
+
+TEST(LoneItems, KeepTheirStepsPositions) {
+  DeviceProfile profile = minute_profile();
+  profile.max_buffers = 8;
+  const auto weighed = [](const char* name, const Shape& shape) {
+    return [=](const step::Expr& x) {
+      return x * step::array(name, {DType::float32, shape}) *
+             (1 + step::index(0) + step::index(-1));
+    };
+  };
+  for (TransformSpec spec : std::vector<TransformSpec>{
+           {.kind = Transform::rfft, .input = {DType::float32, {100, 12}}},
+           {.kind = Transform::irfft, .input = {DType::complex64, {72, 81}}},
+           {.kind = Transform::dct, .input = {DType::float32, {9, 150}}},
+           {.kind = Transform::dst, .input = {DType::float32, {255}}, .type = 1, .in_place = true},
+           {.kind = Transform::dct,
+           .input = {DType::float32, {3, 129}},
+           .type = 1,
+           .in_place = true}}) {
+    SCOPED_TRACE(conformance::describe(spec));
+    const std::size_t data = conformance::working_bytes(spec);
+    spec.store = weighed("after", output_layout(spec).shape);
+    spec.load = weighed("before", spec.input.shape);
+    const TransformProblem problem = detail::check_transform(spec).problems.at(0);
+    const plan::Schedule schedule = plan::schedule(problem, profile, {.max_scratch_bytes = data});
+    EXPECT_EQ("", check_problem(problem, 1,
+                                [&](auto arguments) { interpret(schedule, profile, arguments); }));
   }
 }
 

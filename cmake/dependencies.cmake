@@ -9,7 +9,8 @@ set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
 
 # Sets <name>_SOURCE_DIR and <name>_BINARY_DIR. The project's own build is left out.
 function(ringlet_download name repository tag)
-  message(STATUS "${name} is not installed: using ${repository} ${tag}")
+  message(STATUS "${name} is not installed: using ${repository} ${tag}. If that cannot be "
+    "downloaded, install it: scripts/setup.sh names Debian's packages")
   FetchContent_Declare(${name}
     URL https://github.com/${repository}/archive/refs/tags/${tag}.tar.gz
     SOURCE_SUBDIR no-build)

@@ -38,3 +38,10 @@ if(TARGET test_cli)
   target_sources(test_cli PRIVATE ${PROJECT_SOURCE_DIR}/cli/progress.cpp)
   target_compile_definitions(test_cli PRIVATE RINGLET_PROGRAM="$<TARGET_FILE:ringlet_program>")
 endif()
+
+# test_readme includes the README's C++ as it stands.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md)
+file(READ ${PROJECT_SOURCE_DIR}/README.md readme)
+string(REGEX MATCH "```cpp\n([^`]*)```" block "${readme}")
+file(CONFIGURE OUTPUT readme/readme.inc CONTENT "@CMAKE_MATCH_1@" @ONLY)
+target_include_directories(test_readme PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/readme)

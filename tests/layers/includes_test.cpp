@@ -31,6 +31,7 @@ const std::map<std::string, std::set<std::string>> allowed_includes{
     {"cli", {"cli", "conformance"}},
     {"bench", {"bench", "conformance"}},
     {"examples", {"examples"}},
+    {"python/src", {}},
 };
 
 bool may_include(const std::string& folder, const std::string& line) {

@@ -1,0 +1,138 @@
+"""Stable sorts. -0.0 equals 0.0; all NaNs are equal, and rank above infinity."""
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from numpy.exceptions import AxisError
+
+from . import _core
+from ._devices import DeviceLike, device_setting
+from ._frameworks import Array, Layout, dtype_name, framework_of, together
+from ._jobs import member, repeat, run
+from ._plan import Plan, examples
+from ._types import dense, layout_of
+
+_KEY_TYPES = {"float16", "bfloat16", "float32", "float64"} | {
+    f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
+}
+_VALUE_TYPES = _KEY_TYPES | {"complex32", "complex64", "complex128"}
+
+
+def _spec(kind: str, inputs: Sequence[Array | Layout], descending: bool) -> _core.SortSpec:
+    spec = _core.SortSpec()
+    spec.kind, spec.descending = member(_core.Sort, kind, "kind"), descending
+    keys = layout_of(inputs[0])
+    spec.set_keys(keys)
+    if kind == "pairs":
+        values = layout_of(inputs[1])
+        _check_values(keys.shape, values.shape)
+        spec.value_bytes = values.element_bytes * math.prod(values.shape[len(keys.shape) :])
+    elif kind != "keys":
+        spec.set_index_type(framework_of(inputs[0]).canonical("int64"))
+    return spec
+
+
+def _check_values(keys: Sequence[int], values: Sequence[int]) -> None:
+    if tuple(values[: len(keys)]) != tuple(keys):
+        raise ValueError(
+            f"values have the shape {tuple(values)}, which must begin with the keys' {tuple(keys)}"
+        )
+
+
+def _sort_rows(kind: str, inputs: Sequence[Array], descending: bool, device: DeviceLike) -> Any:
+    """Along the keys' last axis. Gives a tuple."""
+    keys, framework = inputs[0], framework_of(inputs[0])
+    dtype = dtype_name(keys.dtype)
+    if dtype == "bool":
+        as_bytes = framework.converted(keys, "uint8")
+        first, *rest = _sort_rows(kind, (as_bytes, *inputs[1:]), descending, device)
+        return (first if kind == "indices" else framework.converted(first, dtype), *rest)
+    if dtype not in _KEY_TYPES:
+        raise TypeError(f"keys are {dtype}, but must be booleans, integers or floats to 64 bits")
+    if kind == "pairs" and (
+        dtype_name(inputs[1].dtype) not in _VALUE_TYPES or 0 in inputs[1].shape
+    ):
+        values = inputs[1]
+        keys, order = _sort_rows("keys_and_indices", (keys,), descending, device)
+        order = order[(..., *[None] * (values.ndim - keys.ndim))]
+        return keys, framework.take(values, order, keys.ndim - 1)
+    arrays = tuple(map(dense, inputs))
+    key = ("sort", kind, -1, descending, device)
+    result = run(key, arrays, None, lambda: _spec(kind, arrays, descending), device)
+    return result if isinstance(result, tuple) else (result,)
+
+
+def _sort(kind: str, given: tuple[Array, ...], axis: Any, descending: Any, device: Any) -> Any:
+    result = repeat(("sort", kind, axis, descending, device), given, None)
+    if result is not None:
+        return result
+    inputs = together(*given)
+    rank = inputs[0].ndim
+    _check_values(inputs[0].shape, inputs[-1].shape)
+    if axis is None:
+        size = math.prod(inputs[0].shape)
+        inputs, axis, rank = tuple(x.reshape((size, *x.shape[rank:])) for x in inputs), 0, 1
+    axis = operator.index(axis)
+    if not -rank <= axis < rank:
+        raise AxisError(axis, rank)
+    axis %= rank
+
+    def swapped(arrays: Sequence[Array]) -> tuple[Array, ...]:
+        return tuple(x if axis == rank - 1 else x.swapaxes(axis, rank - 1) for x in arrays)
+
+    results = swapped(_sort_rows(kind, swapped(inputs), bool(descending), device_setting(device)))
+    return results if kind == "pairs" else results[0]
+
+
+def sort(
+    x: Array, axis: int | None = -1, *, descending: bool = False, device: DeviceLike = None
+) -> Array:
+    """A sorted copy of `x`, along `axis` or, with None, flattened.
+
+    NaNs come last, or first if `descending`. Keys keep their bits, and equal ones their order.
+    """
+    return _sort("keys", (x,), axis, descending, device)
+
+
+def argsort(
+    x: Array, axis: int | None = -1, *, descending: bool = False, device: DeviceLike = None
+) -> Array:
+    """The indices along `axis` that `sort` takes its keys from."""
+    return _sort("indices", (x,), axis, descending, device)
+
+
+def sort_by_key(
+    keys: Array,
+    values: Array,
+    axis: int | None = -1,
+    *,
+    descending: bool = False,
+    device: DeviceLike = None,
+) -> tuple[Array, Array]:
+    """Sorted copies of `keys` and `values`, as in `sort`.
+
+    `values` have any type. They have the keys' shape, perhaps with more axes after it.
+    """
+    sorted_keys, sorted_values = _sort("pairs", (keys, values), axis, descending, device)
+    return sorted_keys, sorted_values
+
+
+def plan_sort(
+    kind: Literal["keys", "pairs", "indices", "keys_and_indices"],
+    keys: Array | Layout,
+    values: Array | Layout | None = None,
+    *,
+    descending: bool = False,
+    max_scratch_bytes: int | None = None,
+    device: DeviceLike = None,
+) -> Plan:
+    """Plans a sort along the last axis of `keys`, which returns what `kind` says.
+
+    The kind "pairs" is `sort_by_key`, and is the one that takes `values`.
+    """
+    if (kind == "pairs") != (values is not None):
+        raise ValueError(f"kind is {kind!r}, but values go with the kind 'pairs' and no other")
+    inputs = examples(dense, *([keys] if values is None else [keys, values]))
+    return Plan(_spec(kind, inputs, bool(descending)), inputs, device, max_scratch_bytes, dense)

@@ -1,0 +1,66 @@
+#include "process.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <shared_mutex>
+
+#include "ringlet/error.hpp"
+
+namespace ringlet::python {
+namespace {
+
+struct Gate {
+  std::mutex turnstile;  // Stops newcomers, who could otherwise keep a fork waiting for ever.
+  std::shared_mutex inside;
+};
+
+// Never destroyed, since daemon threads may outlive the statics.
+Gate* gate = new Gate;
+// A step is Python code that runs inside a call, and may call the library in turn.
+thread_local int depth = 0;
+std::atomic<bool> gpus_used = false;
+std::atomic<bool> gpus_lost = false;
+
+}  // namespace
+
+Computing::Computing() {
+  if (depth++ > 0) return;
+  const std::lock_guard turn(gate->turnstile);
+  gate->inside.lock_shared();
+}
+
+Computing::~Computing() {
+  if (--depth == 0) gate->inside.unlock_shared();
+}
+
+void before_fork() {
+  const nanobind::gil_scoped_release released;
+  if (depth > 0) gate->inside.unlock_shared();
+  gate->turnstile.lock();
+  gate->inside.lock();
+}
+
+void after_fork_in_parent() {
+  gate->inside.unlock();
+  if (depth > 0) gate->inside.lock_shared();
+  gate->turnstile.unlock();
+}
+
+void after_fork_in_child() {
+  gate = new Gate;
+  if (depth > 0) gate->inside.lock_shared();
+  gpus_lost = gpus_used.load();
+}
+
+void note_gpu_use() { gpus_used = true; }
+
+bool gpus_are_lost() { return gpus_lost; }
+
+void require_gpus() {
+  if (!gpus_lost) return;
+  throw Error(ErrorCode::device_unavailable,
+              "this process was forked from one that had opened a GPU, and a GPU's driver does not "
+              "survive that. Use device='cpu' here, or start it with the 'spawn' method");
+}
+
+}  // namespace ringlet::python

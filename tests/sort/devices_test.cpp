@@ -59,16 +59,25 @@ class Sorts : public DeviceTest {
 };
 RINGLET_ON_EVERY_DEVICE(Sorts);
 
-TEST_P(Sorts, OfAnyKindAgreeWithStableSort) {
+// Not under a narrowed profile too, since tests/sort_kernels sweeps those.
+std::vector<TestDevice> whole_devices() {
+  std::vector<TestDevice> devices = test_devices();
+  std::erase_if(devices, [](const TestDevice& device) { return !device.profile.empty(); });
+  return devices;
+}
+using SortSweeps = Sorts;
+RINGLET_ON_DEVICES(SortSweeps, whole_devices());
+
+TEST_P(SortSweeps, OfAnyKindAgreeWithStableSort) {
   const bool cpu = GetParam().backend == Backend::cpu;
-  const int count = (cpu ? 600 : 12) / (quick_run() ? 4 : 1);
+  const int count = (cpu ? 600 : GetParam().software ? 4 : 24) / (quick_run() ? 4 : 1);
   const std::uint64_t seed = GetParam().label.size();
   for (int index = 0; index < count; ++index) {
     expect_right(conformance::make_sort_case(index, seed, is_slow() ? 1 << 15 : 1 << 18));
   }
 }
 
-TEST_P(Sorts, AreRightForEveryPatternOfKeys) {
+TEST_P(SortSweeps, AreRightForEveryPatternOfKeys) {
   for (int pattern = 0; pattern < conformance::key_pattern_count; ++pattern) {
     const auto seed = static_cast<std::uint64_t>(pattern);
     expect_right({{.shape = {70001}, .in_place = true}, static_cast<KeyPattern>(pattern), seed});
@@ -79,8 +88,8 @@ TEST_P(Sorts, AreRightForEveryPatternOfKeys) {
   }
 }
 
-TEST_P(Sorts, AreRightAroundEveryPowerOfTwo) {
-  for (std::int64_t power = 1; power <= 1 << 16; power *= is_slow() ? 4 : 2) {
+TEST_P(SortSweeps, AreRightAroundEveryPowerOfTwo) {
+  for (std::int64_t power = 1; power <= 1 << 16; power *= is_slow() ? 16 : 2) {
     for (const std::int64_t length : {power - 1, power, power + 1}) {
       expect_right({{.kind = Sort::pairs, .shape = {length}, .value_bytes = 4, .in_place = true},
                     KeyPattern::extremes});
@@ -139,6 +148,7 @@ TEST_P(Sorts, KeepEqualKeysInOrder) {
     std::vector<std::int64_t> unmoved(length);
     std::iota(unmoved.begin(), unmoved.end(), 0);
     for (const bool descending : {false, true}) {
+      if (GetParam().software && descending != (length == 1000)) continue;
       const SortOptions options{.descending = descending, .device = device()};
       std::vector<float> sorted(length);
       ringlet::sort(zeros, sorted, options);

@@ -62,7 +62,7 @@ ringlet_status answer(T* result, const char* name, const Find& find) noexcept {
 }
 
 template <class Handle, class Make>
-ringlet_status create(Handle** result, const char* name, const Make& make) noexcept {
+ringlet_status create(Handle** result, const char* name, const Make& make) {
   return answer(result, name, [&] { return new Handle{make()}; });
 }
 

@@ -46,10 +46,11 @@ class SortJob final : public Job {
 
   [[nodiscard]] std::string explain() const override {
     const KeyOrder& order = problem_.order;
+    const char* plain =
+        order.bytes <= 2 ? ", or a count of each value" : ", or VQSort where its order agrees";
     return concat("sort by bits ", order.begin_bit, " to ", order.end_bit, ": radix passes",
                   row_scratch_bytes_ > 0 ? " into buckets that fit the cache, then" : "",
-                  " within the cache",
-                  method_.loops.quicksort != nullptr ? ", or VQSort where its order agrees" : "",
+                  " within the cache", method_.loops.plain_sort != nullptr ? plain : "",
                   "\nscratch: ", scratch_bytes(), " bytes\n");
   }
 

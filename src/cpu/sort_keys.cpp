@@ -6,17 +6,34 @@
 #include <algorithm>
 #include <cstring>
 #include <type_traits>
+#include <vector>
 
 namespace ringlet::cpu {
 namespace {
+
+// VQSort gains only from wide vectors. Until Highway had a target for Zen 4, it also used an
+// instruction that is microcoded there, and took four times as long as a radix sort of 32-bit keys.
+bool is_quicksort_fast([[maybe_unused]] int key_bytes) {
+#if defined(__x86_64__) && defined(__GNUC__)
+#ifndef HWY_AVX3_ZEN4
+  if (key_bytes == 4 && __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f")) return false;
+#endif
+  return __builtin_cpu_supports("avx2");
+#else
+  return true;
+#endif
+}
 
 // `KeyOrder::rank` in the key's own width and without branches, so that loops over it vectorise.
 template <class Bits, bool Floating>
 class Keys {
  public:
-  static KeyLoops loops(bool with_quicksort) {
+  static KeyLoops loops(const KeyOrder& order) {
+    const bool whole = order.end_bit - order.begin_bit == width;
     if constexpr (sizeof(Bits) >= 4) {
-      if (with_quicksort) return {span, digits, quicksort};
+      if (whole && is_quicksort_fast(order.bytes)) return {span, digits, quicksort};
+    } else if constexpr (!Floating) {
+      if (whole) return {span, digits, counting_sort};
     }
     return {span, digits, nullptr};
   }
@@ -77,6 +94,23 @@ class Keys {
     }
   }
 
+  static bool counting_sort(const KeyOrder& order, const std::byte* data, std::int64_t count,
+                            std::byte* sorted) {
+    constexpr std::int64_t values = std::int64_t{ones} + 1;
+    if (count < 2 * values) return false;
+    static thread_local std::vector<std::int64_t> memory;
+    memory.assign(values, 0);
+    std::int64_t* counts = memory.data();
+    const Keys keys(order, data);
+    for (std::int64_t index = 0; index < count; ++index) ++counts[keys.key(index)];
+    auto* next = reinterpret_cast<Bits*>(sorted);
+    for (std::int64_t rank = 0; rank < values; ++rank) {
+      const auto key = static_cast<Bits>(rank ^ keys.flip_);
+      next = std::fill_n(next, counts[key], key);
+    }
+    return true;
+  }
+
   // Between floats and the signed integers that have their order. It is its own inverse.
   static void mirror_negatives(const Keys& keys, std::int64_t count, std::byte* target) {
     for (std::int64_t index = 0; index < count; ++index) {
@@ -120,31 +154,16 @@ class Keys {
   int begin_bit_;
 };
 
-// VQSort gains only from wide vectors. Until Highway had a target for Zen 4, it also used an
-// instruction that is microcoded there, and took four times as long as a radix sort of 32-bit keys.
-bool is_quicksort_fast([[maybe_unused]] int key_bytes) {
-#if defined(__x86_64__) && defined(__GNUC__)
-#ifndef HWY_AVX3_ZEN4
-  if (key_bytes == 4 && __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f")) return false;
-#endif
-  return __builtin_cpu_supports("avx2");
-#else
-  return true;
-#endif
-}
-
 template <class Bits>
 KeyLoops loops_of_width(const KeyOrder& order) {
-  const bool quicksort =
-      order.end_bit - order.begin_bit == order.bits() && is_quicksort_fast(order.bytes);
-  return order.kind == KeyKind::floating ? Keys<Bits, true>::loops(quicksort)
-                                         : Keys<Bits, false>::loops(quicksort);
+  return order.kind == KeyKind::floating ? Keys<Bits, true>::loops(order)
+                                         : Keys<Bits, false>::loops(order);
 }
 
 }  // namespace
 
 KeyLoops key_loops(const KeyOrder& order) {
-  if (order.bytes == 1) return Keys<std::uint8_t, false>::loops(false);
+  if (order.bytes == 1) return Keys<std::uint8_t, false>::loops(order);
   if (order.bytes == 2) return loops_of_width<std::uint16_t>(order);
   return order.bytes == 4 ? loops_of_width<std::uint32_t>(order)
                           : loops_of_width<std::uint64_t>(order);

@@ -19,11 +19,11 @@ struct KeyLoops {
   // The low 32 bits of (rank − least) >> shift.
   void (*digits)(const KeyOrder& order, const std::byte* keys, std::int64_t count,
                  std::uint64_t least, int shift, std::uint32_t* digits);
-  // Highway's VQSort, for keys that carry nothing. It is not stable, so it declines, and returns
-  // false, if equal keys may differ in their bits. `sorted` may be `keys`. Null where it would
-  // always decline, or be slower than a radix sort.
-  bool (*quicksort)(const KeyOrder& order, const std::byte* keys, std::int64_t count,
-                    std::byte* sorted);
+  // For keys that carry nothing: Highway's VQSort or, up to 16 bits, a count of each value. Neither
+  // is stable, so it declines, and returns false, if equal keys may differ in their bits. `sorted`
+  // may be `keys`. Null where it would always decline, or be slower than a radix sort.
+  bool (*plain_sort)(const KeyOrder& order, const std::byte* keys, std::int64_t count,
+                     std::byte* sorted);
 };
 
 KeyLoops key_loops(const KeyOrder& order);

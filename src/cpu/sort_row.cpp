@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::int64_t max_buckets = 1 << max_digit_bits;
 // A call of VQSort costs half a microsecond.
-constexpr std::int64_t least_quicksorted = 512;
+constexpr std::int64_t least_plain_length = 512;
 constexpr std::int64_t max_shares = 64;
 
 // Calls `move` with the size of an element, as a constant if it is a usual one.
@@ -115,17 +115,18 @@ SortMethod::SortMethod(const SortProblem& problem)
       payload_bytes(problem.payload_bytes()),
       keeps_keys(problem.sorted_keys.has_value()),
       cached_length(std::clamp((1 << 20) / std::max(payload_bytes, 1), 16, 1 << 15)) {
-  if (payload_bytes > 0) loops.quicksort = nullptr;
+  if (payload_bytes > 0) loops.plain_sort = nullptr;
 }
 
 void RowSort::sort(const Range& range, ThreadPool* pool) const {
   if (range.length == 0) return;
   const bool fits = range.length <= method_.cached_length;
-  // VQSort has one thread, so several first split the range between them.
-  if (method_.loops.quicksort != nullptr && range.length >= least_quicksorted &&
-      (fits || thread_count(pool) == 1) &&
-      method_.loops.quicksort(method_.order, keys_of(range), range.length,
-                              keys_of({range.begin, 0, output_}))) {
+  // VQSort has one thread, so several first split the range between them. Counting is as fast
+  // on one.
+  if (method_.loops.plain_sort != nullptr && range.length >= least_plain_length &&
+      (fits || thread_count(pool) == 1 || method_.order.bytes <= 2) &&
+      method_.loops.plain_sort(method_.order, keys_of(range), range.length,
+                               keys_of({range.begin, 0, output_}))) {
     return;
   }
   fits ? sort_in_cache(range) : sort_by_buckets(range, pool);

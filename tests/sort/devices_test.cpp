@@ -255,6 +255,20 @@ TEST(SortsOnTheCpu, AreRightOnAnyNumberOfThreads) {
   }
 }
 
+// The random cases seldom have so many keys with no values and no bit range.
+TEST(SortsOnTheCpu, AreRightForPlainKeysOfEveryType) {
+  const Device one_thread("cpu", {.threads = 1});
+  for (const DType dtype : {DType::uint8, DType::int8, DType::uint16, DType::int16, DType::uint32,
+                            DType::int32, DType::uint64, DType::int64, DType::float32}) {
+    for (const bool descending : {false, true}) {
+      const SortCase test{
+          {.key_type = dtype, .shape = {140000}, .descending = descending, .in_place = descending},
+          dtype == DType::float32 ? KeyPattern::few : KeyPattern::uniform};
+      EXPECT_EQ(find_fault(test, one_thread), "") << describe(test);
+    }
+  }
+}
+
 // Keys that differ only far below their leading bits take every step of the search for ties.
 TEST(SortsOnTheCpu, OrderTightClustersOfWideKeys) {
   for (const std::size_t length : {15, 300, 20000, 100000}) {

@@ -59,8 +59,8 @@ class Tuner : public testing::CacheTest {
   // Whether the tuner accepts the default schedule once `change` is made to it.
   bool accepts(const detail::Task& task, const std::function<void(plan::Schedule&)>& change) const {
     const runtime::Problem& problem = task.problems.back();
-    const auto standard = executor().load(problem, {});
-    const auto rival = std::make_shared<Program>(*standard);
+    auto standard = executor().load(problem, {});
+    auto rival = std::make_shared<Program>(*standard);
     change(rival->schedule);
     const std::vector<runtime::Trial> trials = runtime::try_candidates(
         executor(), problem, {{0, [&] { return standard; }}, {1, [&] { return rival; }}},

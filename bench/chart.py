@@ -65,7 +65,7 @@ def main() -> None:
 
     picture = Figure(figsize=(11, 7.5), layout="constrained")
     picture.suptitle(f"Time over a copy on {cards[0]}: lower is faster, and 1 is the floor")
-    above, below = picture.subplots(2, height_ratios=[2, 3])
+    above, below = picture.subplots(2, height_ratios=[2, 3], gridspec_kw={"hspace": 0.08})
     draw_means(above, cases)
     draw_cases(below, cases)
     for axes in (above, below):

@@ -30,6 +30,14 @@ if(RINGLET_INSTALL AND TARGET ringlet_shared)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR})
 endif()
 
+# The software driver's subgroups are as wide as its vectors.
+foreach(size 4 8 16)
+  add_test(NAME sort_subgroups_of_${size}
+    COMMAND test_sort_kernels --gtest_filter=*SubgroupsOfThisWidthSort/lavapipe)
+  math(EXPR bits "32 * ${size}")
+  set_tests_properties(sort_subgroups_of_${size} PROPERTIES ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=${bits})
+endforeach()
+
 # The longest starts first, so that the others run beside it.
 set_tests_properties(conformance PROPERTIES COST 100)
 

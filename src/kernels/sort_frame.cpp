@@ -55,8 +55,9 @@ SortWords ordered(const KeyOrder& order, SortWords key) {
 SortFrame::SortFrame(const plan::SortPass& pass)
     : pass(pass), builder(writer_of(pass).name, pass.tile.threads) {
   const auto number = [&](const char* name) { return builder.add_parameter(name, Type::u32); };
-  numbers = {number("first_group"), number("rows"),          number("length"), number("segments"),
-             number("span"),        number("spans_per_row"), number("place")};
+  numbers = {number("first_group"), number("rows"),         number("length"),
+             number("segments"),    number("span"),         number("spans_per_row"),
+             number("place"),       number("window_begin"), number("window_end")};
   thread = builder.thread_index();
   group = builder.group_index() + numbers.first_group;
   builder.set_cluster(pass.cluster);
@@ -119,15 +120,14 @@ BufferId SortFrame::bind(const char* name, Space space, int bytes, ir::Use use) 
 void SortFrame::bind_records() {
   const plan::SortRecords& records = pass.records;
   const Space input = records.in_place ? Space::writable : Space::read_only;
-  sorted_keys_ = keys_ = bind("keys", input, records.order.bytes, ir::Use::streamed);
+  sorted_keys_ = keys_ = bind("keys", input, records.order.bytes);
   if (records.writes_keys && !records.in_place) {
     sorted_keys_ = bind("sorted_keys", Space::writable, records.order.bytes);
   }
   if (records.payload == Payload::none) return;
   if (records.reads_payload()) {
-    sorted_payload_ = payload_ = records.payload == Payload::word
-                                     ? bind("payload", input, 4, ir::Use::streamed)
-                                     : bind("payload", input, records.unit_bytes);
+    sorted_payload_ = payload_ =
+        bind("payload", input, records.payload == Payload::word ? 4 : records.unit_bytes);
     if (records.in_place) return;
   }
   sorted_payload_ = bind("sorted_payload", Space::writable, records.unit_bytes);
@@ -168,38 +168,49 @@ Value SortFrame::address(Value index) const {
   return pass.records.wide ? convert(index, Type::u64) : index;
 }
 
-SortWords SortFrame::load(const SortPlace& place, Value row_begin) {
-  const plan::SortRecords& records = pass.records;
-  const bool has_word = records.payload == Payload::word;
+SortWords SortFrame::load_key(const SortPlace& place) {
   const Value index = address(place.index);
-  SortWords record = guarded(place.valid, records.key_words() + (has_word ? 1 : 0), [&] {
-    SortWords words = builder.load(keys_, index, place.offset);
-    if (has_word) words.push_back(get(payload_, index, place.offset));
-    return words;
-  });
-  if (records.payload == Payload::position)
-    record.push_back(place.index - row_begin + place.offset);
-  if (records.payload == Payload::value) record.push_back(place.position());
+  return guarded(place.valid, pass.records.key_words(),
+                 [&] { return builder.load(keys_, index, place.offset); });
+}
+
+Value SortFrame::load_payload(const SortPlace& place, Value row_begin) {
+  if (pass.records.payload == Payload::position) return place.index - row_begin + place.offset;
+  if (pass.records.payload == Payload::value) return place.position();
+  const Value index = address(place.index);
+  return guarded(place.valid, 1, [&] { return builder.load(payload_, index, place.offset); })[0];
+}
+
+SortWords SortFrame::load(const SortPlace& place, Value row_begin) {
+  SortWords record = load_key(place);
+  if (pass.records.payload != Payload::none) record.push_back(load_payload(place, row_begin));
   return record;
 }
 
-void SortFrame::store(const std::vector<SortWords>& records, const std::vector<SortPlace>& places) {
-  const plan::SortRecords& kind = pass.records;
-  for (std::size_t i = 0; i < records.size(); ++i) {
-    const Value index = address(places[i].index);
-    builder.when(places[i].valid, [&] {
-      if (kind.writes_keys) {
-        builder.store(sorted_keys_, index, places[i].offset,
-                      std::span(records[i]).first(kind.key_words()));
-      }
-      if (kind.payload == Payload::word || kind.payload == Payload::position) {
-        const std::array lanes{records[i].back(), word(0)};
-        builder.store(sorted_payload_, index, places[i].offset,
-                      std::span(lanes).first(kind.unit_bytes / 4));
-      }
-    });
+void SortFrame::store_words(BufferId array, SortWords words, const SortPlace& place) {
+  words.resize(builder.buffer(array).lanes, word(0));
+  const Value index = address(place.index);
+  builder.when(place.valid, [&] { builder.store(array, index, place.offset, words); });
+}
+
+void SortFrame::store_keys(const std::vector<SortWords>& records,
+                           const std::vector<SortPlace>& places) {
+  for (std::size_t i = 0; i < records.size() && pass.records.writes_keys; ++i) {
+    store_words(sorted_keys_, records[i], places[i]);
   }
-  if (kind.payload == Payload::value) move_values(records, places);
+}
+
+void SortFrame::store_payloads(const std::vector<SortWords>& records,
+                               const std::vector<SortPlace>& places) {
+  if (pass.records.payload == Payload::value) return move_values(records, places);
+  for (std::size_t i = 0; i < records.size() && pass.records.payload != Payload::none; ++i) {
+    store_words(sorted_payload_, {records[i].back()}, places[i]);
+  }
+}
+
+void SortFrame::store(const std::vector<SortWords>& records, const std::vector<SortPlace>& places) {
+  store_keys(records, places);
+  store_payloads(records, places);
 }
 
 // One unit of every value at a time, so that in place all are read before any is overwritten.

@@ -57,8 +57,12 @@ class SortFrame {
   // offsets are.
   SortRun segment_at(ir::Value position);
 
+  SortWords load_key(const SortPlace& place);
+  ir::Value load_payload(const SortPlace& place, ir::Value row_begin);
   SortWords load(const SortPlace& place, ir::Value row_begin);
-  // All threads of the cluster call it together.
+  // Each takes its own end of the records. In place, all threads of the cluster call it together.
+  void store_keys(const std::vector<SortWords>& records, const std::vector<SortPlace>& places);
+  void store_payloads(const std::vector<SortWords>& records, const std::vector<SortPlace>& places);
   void store(const std::vector<SortWords>& records, const std::vector<SortPlace>& places);
 
   // `KeyOrder::rank` of a record's key, but with its bits left where they are.
@@ -74,6 +78,7 @@ class SortFrame {
  private:
   ir::BufferId bind(const char* name, ir::Space space, int bytes, ir::Use use = ir::Use::plain);
   [[nodiscard]] ir::Value address(ir::Value index) const;
+  void store_words(ir::BufferId array, SortWords words, const SortPlace& place);
   void move_values(const std::vector<SortWords>& records, const std::vector<SortPlace>& places);
 
   ir::BufferId keys_;
@@ -92,7 +97,7 @@ inline ir::Value shift_right(ir::Value bits, ir::Value count) {
 // a − b, or 0 if that would be negative.
 inline ir::Value excess(ir::Value a, ir::Value b) { return max(a, b) - b; }
 
-// Each writes the kernel of its `SortPass::Step`.
+// Each writes the kernel of its `plan::SortPass::Step`.
 void write_compare(SortFrame& frame);
 void write_on_chip(SortFrame& frame);
 void write_clear(SortFrame& frame);

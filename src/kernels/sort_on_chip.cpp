@@ -66,19 +66,29 @@ void sort_run(SortFrame& frame, const SortRun& run, Value row_begin) {
   const std::vector<SortPlace> places = ranking.places(
       run.begin + skipped,
       pass.full ? std::nullopt : std::optional(excess(run.end - run.begin, skipped)));
+  SortShelf shelf(frame, pass.records.words());
+  const std::vector<SortPlace> own = ranking.places(frame.word(0), {});
+  const auto take = [&] {
+    std::vector<SortWords> records;
+    for (const SortPlace& place : own) records.push_back(shelf.read(place.index, place.offset));
+    return records;
+  };
   std::vector<SortWords> loaded;
   for (const SortPlace& place : places) loaded.push_back(frame.load(place, row_begin));
-  ranking.hold(loaded);
+  for (std::size_t i = 0; i < own.size(); ++i) shelf.write(loaded[i], own[i].index, own[i].offset);
   frame.repeat(frame.word(0), frame.word(pass.places), 1, [&](Value place) {
-    const std::vector<SortWords> records = ranking.take();
+    const std::vector<SortWords> records = take();
     const SortWords digits = ranking.digits_of(records, places, place);
     const SortWords counts = ranking.count(digits);
     ranking.set_starts(pass.cluster > 1 ? cluster_starts(frame, ranking, published, counts)
                                         : ranking.before(counts));
-    ranking.place(records, digits);
+    ranking.rank(digits, [&](int item, Value rank) {
+      if (pass.cluster == 1) return shelf.write(records[item], rank);
+      shelf.write(records[item], rank % pass.tile.keys(), 0, rank / pass.tile.keys());
+    });
     frame.meet();
   });
-  frame.store(ranking.take(), places);
+  frame.store(take(), places);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // The kernels that sort long runs, a digit at a time. plan/sort_pass.hpp describes the two ways.
-#include "kernels/sort_ranking.hpp"
+#include "kernels/sort_mover.hpp"
 
 namespace ringlet::kernels {
 namespace {
@@ -65,7 +65,7 @@ Value totals_of(const SortFrame& frame, Value row) {
   return row * (frame.pass.places * frame.pass.tile.digits()) + plan::sort_tickets;
 }
 
-// Moves tiles to where their digits belong.
+// Finds where each tile's digits belong.
 class Scatter {
  public:
   explicit Scatter(SortFrame& frame)
@@ -73,7 +73,7 @@ class Scatter {
         builder_(frame.builder),
         pass_(frame.pass),
         ranking_(frame),
-        shifts_(frame.share("shifts", pass_.tile.digits())) {}
+        mover_(frame, ranking_) {}
 
   void write_listed() {
     counters_ = frame_.bind_counters(Space::read_only);
@@ -82,11 +82,12 @@ class Scatter {
       std::vector<LocalId> next;
       for (const Value target : listed_targets(span)) next.push_back(builder_.add_local(target));
       frame_.repeat(span.keys.begin, span.keys.end, pass_.tile.keys(), [&](Value begin) {
-        move_tile(span, begin, span.keys.end - begin, {}, [&](Value, int own, Value count) {
-          const Value target = builder_.read(next[own]);
-          builder_.write(next[own], target + count);
-          return target;
-        });
+        mover_.move(span.run_begin, begin, span.keys.end - begin, {},
+                    [&](Value, int own, Value count) {
+                      const Value target = builder_.read(next[own]);
+                      builder_.write(next[own], target + count);
+                      return target;
+                    });
       });
     });
   }
@@ -107,13 +108,14 @@ class Scatter {
           set_status(number, digit, (starts[own] + counts[own]) | flag);
         });
       };
-      move_tile(span, span.keys.begin, some_keys, publish, [&](Value digit, int own, Value count) {
-        return span.run_begin + starts[own] + frame_.guarded(!is_first, 1, [&] {
-          const Value earlier = look_back(span, number, digit);
-          set_status(number, digit, (earlier + count) | complete_flag);
-          return SortWords{earlier};
-        })[0];
-      });
+      mover_.move(span.run_begin, span.keys.begin, some_keys, publish,
+                  [&](Value digit, int own, Value count) {
+                    return span.run_begin + starts[own] + frame_.guarded(!is_first, 1, [&] {
+                      const Value earlier = look_back(span, number, digit);
+                      set_status(number, digit, (earlier + count) | complete_flag);
+                      return SortWords{earlier};
+                    })[0];
+                  });
     };
     builder_.when(
         keys >= pass_.tile.keys(), [&] { move({}); },
@@ -121,42 +123,6 @@ class Scatter {
   }
 
  private:
-  using Publish = std::function<void(const SortWords& counts)>;
-  // Where the tile's first key with a digit goes.
-  using Target = std::function<Value(Value digit, int own, Value count)>;
-
-  void move_tile(const Span& span, Value begin, std::optional<Value> keys, const Publish& publish,
-                 const Target& target) {
-    const bool segments = pass_.extent == SortExtent::segments;
-    const Value place = frame_.numbers.place;
-    const std::vector<SortPlace> sources = ranking_.places(begin, keys);
-    std::vector<SortWords> records;
-    for (const SortPlace& source : sources) {
-      records.push_back(frame_.load(source, segments ? frame_.word(0) : span.run_begin));
-    }
-    const SortWords digits = ranking_.digits_of(records, sources, place);
-    const SortWords counts = ranking_.count(digits);
-    if (publish) publish(counts);
-    const SortWords starts = ranking_.before(counts);
-    ranking_.set_starts(starts);
-    ranking_.place(records, digits);
-    ranking_.each_digit([&](Value digit, int own) {
-      frame_.put(shifts_, digit, 0, target(digit, own, counts[own]) - starts[own]);
-    });
-    builder_.barrier();
-
-    records = ranking_.take();
-    std::vector<SortPlace> targets = ranking_.places(frame_.word(0), keys);
-    for (std::size_t item = 0; item < records.size(); ++item) {
-      const Value shift = frame_.get(shifts_, frame_.digit_of(records[item], place));
-      const Value position = targets[item].position() + shift;
-      // Bad offsets can make the counts wrong.
-      targets[item] = {segments ? min(position, frame_.numbers.length - 1) : position, 0,
-                       targets[item].valid};
-    }
-    frame_.store(records, targets);
-  }
-
   // The scan ran over the spans of all runs, so only differences within this run mean anything.
   SortWords listed_targets(const Span& span) {
     const auto since_run_began = [&](Value number) {
@@ -243,7 +209,7 @@ class Scatter {
   ir::Builder& builder_;
   const plan::SortPass& pass_;
   SortRanking ranking_;
-  BufferId shifts_;  // For each digit, from its keys' places in the tile to those in the array.
+  SortMover mover_;
   BufferId counters_;
 };
 
@@ -292,7 +258,7 @@ void write_count(SortFrame& frame) {
   const auto add = [&](Value first, int items) {
     std::vector<SortWords> records;
     for (int item = 0; item < items; ++item) {
-      records.push_back(frame.load({first, item * tile.threads, frame.always()}, first));
+      records.push_back(frame.load_key({first, item * tile.threads, frame.always()}));
     }
     for (const SortWords& record : records) {
       for (int place = 0; place < places; ++place) {

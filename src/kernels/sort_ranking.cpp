@@ -55,6 +55,27 @@ Value SortScan::before(Value value) {
   return sum;
 }
 
+SortShelf::SortShelf(SortFrame& frame, int words) : builder_(frame.builder) {
+  for (; words > 0; words -= 2) {
+    parts_.push_back(frame.share("records", frame.pass.tile.keys(), std::min(words, 2)));
+  }
+}
+
+void SortShelf::write(const SortWords& record, Value index, int offset, std::optional<Value> peer) {
+  for (std::size_t part = 0; part < parts_.size(); ++part) {
+    const std::size_t lanes = builder_.buffer(parts_[part]).lanes;
+    builder_.store(parts_[part], index, offset, std::span(record).subspan(2 * part, lanes), peer);
+  }
+}
+
+SortWords SortShelf::read(Value index, int offset) {
+  SortWords record;
+  for (const ir::BufferId part : parts_) {
+    for (const Value word : builder_.load(part, index, offset)) record.push_back(word);
+  }
+  return record;
+}
+
 SortRanking::SortRanking(SortFrame& frame)
     : frame_(frame),
       builder_(frame.builder),
@@ -64,9 +85,6 @@ SortRanking::SortRanking(SortFrame& frame)
       team_counters_(frame.thread / tile_.team * tile_.counters_per_team()),
       counters_(frame.share("counters", tile_.teams() * tile_.counters_per_team())),
       scan_(frame, tile_.digits() / tile_.digits_per_thread()) {
-  for (int words = frame.pass.records.words(); words > 0; words -= 2) {
-    records_.push_back(frame.share("records", tile_.keys(), std::min(words, 2)));
-  }
   if (!tile_.ballots) peers_ = frame.share("peers", tile_.teams() * tile_.counters_per_team());
 }
 
@@ -78,31 +96,6 @@ std::vector<SortPlace> SortRanking::places(Value begin, std::optional<Value> key
                    keys ? excess(*keys, first_item_) > offset : frame_.always()});
   }
   return all;
-}
-
-void SortRanking::write(const SortWords& record, Value index, int offset,
-                        std::optional<Value> peer) {
-  for (std::size_t part = 0; part < records_.size(); ++part) {
-    const std::size_t lanes = builder_.buffer(records_[part]).lanes;
-    builder_.store(records_[part], index, offset, std::span(record).subspan(2 * part, lanes), peer);
-  }
-}
-
-void SortRanking::hold(const std::vector<SortWords>& records) {
-  for (int item = 0; item < tile_.items; ++item) {
-    write(records[item], first_item_, item * tile_.team, {});
-  }
-}
-
-std::vector<SortWords> SortRanking::take() {
-  std::vector<SortWords> records(tile_.items);
-  for (int item = 0; item < tile_.items; ++item) {
-    for (const ir::BufferId part : records_) {
-      const SortWords words = builder_.load(part, first_item_, std::int64_t{item} * tile_.team);
-      records[item].insert(records[item].end(), words.begin(), words.end());
-    }
-  }
-  return records;
 }
 
 SortWords SortRanking::digits_of(const std::vector<SortWords>& records,
@@ -205,7 +198,7 @@ Value SortRanking::peers_by_ballots(Value digit) {
 
 // Item by item, the threads with one digit take the next places from its counter, and the last of
 // them moves it on.
-void SortRanking::place(const std::vector<SortWords>& records, const SortWords& digits) {
+void SortRanking::rank(const SortWords& digits, const std::function<void(int, Value)>& ranked) {
   const Value own_bit = shift_left(frame_.word(1), lane_);
   const Value lower_lanes = own_bit - 1;
   for (int item = 0; item < tile_.items; ++item) {
@@ -221,11 +214,7 @@ void SortRanking::place(const std::vector<SortWords>& records, const SortWords& 
       // A sum, unlike a store, can overlap with the next item's.
       if (!tile_.ballots) builder_.atomic(Op::atomic_add, peers_, counter, 0, 0 - peers);
     });
-    if (frame_.pass.cluster == 1) {
-      write(records[item], rank, 0, {});
-    } else {
-      write(records[item], rank % tile_.keys(), 0, rank / tile_.keys());
-    }
+    ranked(item, rank);
   }
 }
 

@@ -22,16 +22,28 @@ class SortScan {
   ir::BufferId sums_;
 };
 
-// A thread's items lie a team apart. The steps are `count`, `set_starts` and `place`, after which a
-// barrier makes the records ready to `take`.
+// A tile's records in shared memory, or some words of each.
+class SortShelf {
+ public:
+  SortShelf(SortFrame& frame, int words);
+
+  void write(const SortWords& record, ir::Value index, int offset = 0,
+             std::optional<ir::Value> peer = {});
+  SortWords read(ir::Value index, int offset = 0);
+
+ private:
+  ir::Builder& builder_;
+  std::vector<ir::BufferId> parts_;  // Each holds two words of a record, or its last.
+};
+
+// A thread's items lie a team apart. The steps are `count`, `set_starts` and `rank`, and a barrier
+// must come before the next `count`.
 class SortRanking {
  public:
   explicit SortRanking(SortFrame& frame);
 
   // Of each item, in a tile that starts at `begin` and has `keys` keys, or is full.
   std::vector<SortPlace> places(ir::Value begin, std::optional<ir::Value> keys);
-  void hold(const std::vector<SortWords>& records);
-  std::vector<SortWords> take();
 
   // Missing keys get the last digit, so that they stay at the end.
   SortWords digits_of(const std::vector<SortWords>& records, const std::vector<SortPlace>& places,
@@ -40,7 +52,8 @@ class SortRanking {
   SortWords count(const SortWords& digits);
   // Where the first key with each of this thread's digits goes, in the tiles of the cluster.
   void set_starts(const SortWords& starts);
-  void place(const std::vector<SortWords>& records, const SortWords& digits);
+  // Tells `ranked` where each item goes.
+  void rank(const SortWords& digits, const std::function<void(int, ir::Value)>& ranked);
 
   // Calls `visit` with each of this thread's digits, if it has any, and its number among them.
   void each_digit(const std::function<void(ir::Value, int)>& visit);
@@ -54,7 +67,6 @@ class SortRanking {
   [[nodiscard]] ir::Value counter_of(ir::Value digit) const;
   void team_barrier();
   ir::Value peers_by_ballots(ir::Value digit);
-  void write(const SortWords& record, ir::Value index, int offset, std::optional<ir::Value> peer);
 
   SortFrame& frame_;
   ir::Builder& builder_;
@@ -62,7 +74,6 @@ class SortRanking {
   ir::Value lane_;
   ir::Value first_item_;
   ir::Value team_counters_;
-  std::vector<ir::BufferId> records_;  // Each holds two words of a record, or its last.
   ir::BufferId counters_;
   ir::BufferId
       peers_;  // Without ballots: for each counter, the team's threads that have its digit.

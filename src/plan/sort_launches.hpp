@@ -23,9 +23,10 @@ class SortLaunches {
  public:
   explicit SortLaunches(const DeviceProfile& profile) : profile_(profile) {}
 
-  // Takes several launches if the device has too few workgroups or buffers for one.
+  // Takes several launches if the device has too few workgroups or buffers for one, or if a row is
+  // too long for a binding. That needs listed spans of at most half a binding.
   void add(const SortPass& pass, const SortArrays& arrays, std::int64_t groups,
-           const SortNumbers<std::int64_t>& numbers);
+           SortNumbers<std::int64_t> numbers);
 
   Binding reserve_scratch(std::int64_t bytes);
   // What follows may use all the scratch again.
@@ -34,6 +35,8 @@ class SortLaunches {
   Schedule finish() { return std::move(schedule_); }
 
  private:
+  void add_launch(const SortPass& pass, const SortArrays& arrays, std::int64_t groups,
+                  const SortNumbers<std::int64_t>& numbers);
   std::size_t number_of(const SortPass& pass);
 
   const DeviceProfile& profile_;

@@ -44,8 +44,9 @@ std::string text(const SortPass& pass) {
       steps[static_cast<std::size_t>(pass.step)], has_keys ? ": " + text_of(pass.records) : "",
       ", in ", extents[static_cast<std::size_t>(pass.extent)],
       pass.offset_words > 1 ? " by 64-bit offsets" : "", pass.full ? " that fill their tiles" : "",
-      "\n  ", text_of(pass.tile), pass.cluster > 1 ? concat(", clusters of ", pass.cluster) : "",
-      ", ", pass.places, " places",
+      pass.lines > 0 ? concat(", storing ", pass.lines, " lines at a time") : "",
+      pass.windowed ? ", into a window" : "", "\n  ", text_of(pass.tile),
+      pass.cluster > 1 ? concat(", clusters of ", pass.cluster) : "", ", ", pass.places, " places",
       pass.look_back > 0 ? concat(", looking back ", pass.look_back, " at a time") : "");
 }
 

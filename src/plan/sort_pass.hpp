@@ -88,6 +88,10 @@ struct SortPass {
   int offset_words = 1;
   int cluster = 1;
   bool full = false;  // on_chip: every run fills its tiles.
+  // scatter: if not 0, teams store digit by digit, this many lines of memory at a time.
+  int lines = 0;
+  // scatter: it stores only within a window, as the arrays are too long to bind whole.
+  bool windowed = false;
   int places = 1;     // The digits of a key.
   int look_back = 0;  // Chained: the spans that it reads at once. Listed: 0.
 
@@ -108,6 +112,8 @@ struct SortNumbers {
   Number span{};
   Number spans_per_row{};
   Number place{};  // The digit that a pass sorts by.
+  Number window_begin{};
+  Number window_end{};
 };
 
 // The longest run of `compare`.

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/numbers.hpp"
+#include "core/scratch_cap.hpp"
 #include "plan/sort_launches.hpp"
 #include "plan/sort_tiles.hpp"
 
@@ -15,7 +16,6 @@ using Numbers = SortNumbers<std::int64_t>;
 using Payload = SortRecords::Payload;
 using Step = SortPass::Step;
 
-constexpr int widest_digit = 8;
 // Positions may run a little past the end, and must not wrap.
 constexpr std::int64_t overrun = 1 << 24;
 constexpr std::int64_t longest_row = (std::int64_t{1} << 32) - overrun;
@@ -32,6 +32,11 @@ SortExtent extent_of(const SortProblem& problem) {
 
 Binding part_of(int argument, std::int64_t first, std::int64_t count, std::int64_t bytes) {
   return {argument, first * bytes, (first + count) * bytes, first * bytes};
+}
+
+// The most elements of any of the arrays that a binding holds.
+std::int64_t bindable(const SortProblem& problem, const DeviceProfile& profile) {
+  return profile.max_binding_bytes / std::max(problem.order.bytes, problem.payload_bytes());
 }
 
 // How runs that do not fit on chip are cut up.
@@ -60,7 +65,8 @@ class Planner {
         numbers_{.rows = rows,
                  .length = problem.length,
                  .segments = problem.segments ? problem.segments->count : 0},
-        elements_(rows * problem.length) {
+        elements_(rows * problem.length),
+        bindable_(bindable(problem, profile)) {
     describe_records(options.aligned);
     bind_arguments(first_row * problem.length);
   }
@@ -68,9 +74,10 @@ class Planner {
   // A frugal schedule has the fewest counters.
   void plan(bool frugal) {
     if (problem_.segments) return plan_segments();
+    if (elements_ > bindable_) return add_passes(listed_passes(frugal));
     if (problem_.length <= tiny_run && !problem_.count) return add_compare();
-    const auto tile =
-        on_chip_tile(profile_, words(), problem_.length, numbers_.rows, digit_bits(widest_digit));
+    const auto tile = on_chip_tile(profile_, words(), problem_.length, numbers_.rows,
+                                   digit_bits(widest_sort_digit));
     if (tile) return add_on_chip(*tile, numbers_.rows * tile->cluster, 0);
     const std::optional<Passes> chained = frugal ? std::nullopt : chained_passes();
     add_passes(chained ? *chained : listed_passes(frugal));
@@ -161,14 +168,14 @@ class Planner {
     std::int64_t sorted = tiny_run;
     for (; !limits.empty() && sorted < problem_.length; limits.pop_back()) {
       const OnChipTile tile = on_chip_tile(profile_, words(), limits.back(), profile_.compute_units,
-                                           digit_bits(widest_digit))
+                                           digit_bits(widest_sort_digit))
                                   .value();
       add_on_chip(tile, divide_up(problem_.length, sorted), sorted);
       sorted = tile.tile.keys();
     }
     if (sorted >= problem_.length) return;
-    for (int bits = widest_digit;; --bits) {
-      Passes passes = passes_of(bits);
+    for (int bits = widest_sort_digit;; --bits) {
+      Passes passes = passes_of(bits, sorted, divide_up(problem_.length, sorted));
       passes.span = sorted;
       passes.spans_per_row = 2 * divide_up(problem_.length, sorted);
       if (bits == 1 || is_lean(passes)) return add_passes(passes);
@@ -176,16 +183,18 @@ class Planner {
   }
 
   // In place, the records must end where they began, so the places are an even number.
-  [[nodiscard]] Passes passes_of(int widest) const {
+  [[nodiscard]] Passes passes_of(int widest, std::int64_t length, std::int64_t runs) const {
     const auto places = static_cast<int>(round_up(places_for(widest), problem_.in_place() ? 2 : 1));
-    return {scatter_tile(profile_, words(), problem_.length, numbers_.rows, places_for(places)),
+    return {scatter_tile(profile_, base_.records.key_words(), length, runs, places_for(places)),
             places};
   }
 
   [[nodiscard]] bool is_lean(const Passes& passes) const {
     const std::int64_t bytes = elements_ * (problem_.order.bytes + problem_.payload_bytes());
-    return static_cast<double>(4 * passes.counters(numbers_.rows)) <=
-           counter_share * static_cast<double>(std::max(bytes, large_bytes));
+    const std::int64_t counter_bytes = 4 * passes.counters(numbers_.rows);
+    return counter_bytes <= profile_.max_binding_bytes &&
+           static_cast<double>(counter_bytes) <=
+               counter_share * static_cast<double>(std::max(bytes, large_bytes));
   }
 
   [[nodiscard]] std::optional<Passes> chained_passes() const {
@@ -193,8 +202,9 @@ class Planner {
         problem_.length > (1 << sort_count_bits) - overrun) {
       return std::nullopt;
     }
-    Passes passes = passes_of(widest_digit);
-    passes.look_back = 8;
+    Passes passes = passes_of(widest_sort_digit, problem_.length, numbers_.rows);
+    // Small tiles start all at once, and so have far to look. Elsewhere it only adds traffic.
+    passes.look_back = passes.tile.items > 16 ? 2 : 8;
     passes.span = passes.tile.keys();
     passes.spans_per_row = divide_up(problem_.length, passes.span);
     return is_lean(passes) ? std::optional(passes) : std::nullopt;
@@ -203,15 +213,17 @@ class Planner {
   [[nodiscard]] Passes listed_passes(bool frugal) const {
     // Enough to keep the device evenly busy.
     const std::int64_t wanted_spans = std::int64_t{profile_.compute_units} * 32;
-    for (int bits = widest_digit;; --bits) {
-      Passes passes = passes_of(bits);
+    const std::int64_t longest_span =
+        elements_ > bindable_ ? divide_up(bindable_, 4) : problem_.length;
+    for (int bits = widest_sort_digit;; --bits) {
+      Passes passes = passes_of(bits, problem_.length, numbers_.rows);
       const std::int64_t tile = passes.tile.keys();
       passes.span = round_up(frugal ? problem_.length : divide_up(elements_, wanted_spans), tile);
       for (;; passes.span += round_up(passes.span / 4, tile)) {
+        passes.span = std::min(passes.span, longest_span);
         passes.spans_per_row = divide_up(problem_.length, passes.span);
-        if (passes.spans_per_row == 1 || is_lean(passes)) break;
+        if (passes.span == longest_span || is_lean(passes)) break;
       }
-      passes.span = std::min(passes.span, problem_.length);
       if (bits == 1 || is_lean(passes)) return passes;
     }
   }
@@ -264,6 +276,7 @@ class Planner {
       pass.step = Step::scatter;
       pass.records = records_of_pass(place, places);
       pass.tile = passes.tile;
+      pass.lines = lines_at_a_time(profile_, passes.tile);
       pass.places = places;
       pass.look_back = passes.look_back;
       launches_.add(pass, arrays, spans, numbers);
@@ -296,7 +309,8 @@ class Planner {
     launches_.add(clear, arrays, divide_up(counters, clear.tile.keys()), with_span(counters));
     // Every workgroup adds to all of its row's totals, so they should be few.
     const SortPass count = count_pass(passes);
-    const std::int64_t groups = std::int64_t{profile_.compute_units} * 8;
+    const std::int64_t groups =
+        std::int64_t{profile_.compute_units} * (elements_ < 1 << 23 ? 2 : 8);
     const std::int64_t span = round_up(divide_up(elements_, groups), count.tile.keys());
     const std::int64_t spans_per_row = divide_up(problem_.length, span);
     launches_.add(count, arrays, numbers_.rows * spans_per_row, with_span(span, spans_per_row));
@@ -307,14 +321,17 @@ class Planner {
   SortLaunches& launches_;
   Numbers numbers_;
   std::int64_t elements_;
+  std::int64_t bindable_;
   SortPass base_;
   SortArrays arrays_;
 };
 
 // The most rows that one launch can reach.
 std::int64_t reachable_rows(const SortProblem& problem, const DeviceProfile& profile) {
-  const std::int64_t bytes = std::max(problem.order.bytes, problem.payload_bytes());
-  std::int64_t most = std::min(profile.max_binding_bytes / bytes, longest_row);
+  const std::int64_t in_binding = bindable(problem, profile);
+  std::int64_t most = longest_row;
+  // A row may go beyond a binding only if that holds what any one workgroup reaches.
+  if (in_binding < 2 * on_chip_capacity(profile, 1)) most = in_binding;
   if (!profile.int64) {
     const int units =
         problem.values ? problem.values->bytes / value_word_bytes(problem.values->bytes) : 1;
@@ -331,8 +348,8 @@ std::int64_t reachable_rows(const SortProblem& problem, const DeviceProfile& pro
     fail(ErrorCode::unsupported, "this device cannot bind the offsets of ", segments->count,
          " segments. Sort fewer at a time, or use another device");
   }
-  return std::clamp<std::int64_t>(std::min(most, most_narrow_elements) / problem.length, 1,
-                                  problem.rows);
+  return std::clamp<std::int64_t>(
+      std::min({most, in_binding, most_narrow_elements}) / problem.length, 1, problem.rows);
 }
 
 }  // namespace
@@ -348,18 +365,15 @@ Schedule schedule(const SortProblem& problem, const DeviceProfile& profile,
     }
     return launches.finish();
   };
-  const auto fits = [&](const Schedule& candidate) {
-    return candidate.scratch_bytes <= options.max_scratch_bytes.value_or(candidate.scratch_bytes);
-  };
   for (std::int64_t rows = reachable_rows(problem, profile);; rows = divide_up(rows, 2)) {
-    Schedule candidate = in_chunks(rows, false);
-    if (fits(candidate)) return candidate;
+    Schedule usual = in_chunks(rows, false);
+    if (!options.max_scratch_bytes || usual.scratch_bytes <= *options.max_scratch_bytes)
+      return usual;
     if (rows > 1) continue;
-    candidate = in_chunks(1, true);
-    if (fits(candidate)) return candidate;
-    fail(ErrorCode::unsupported, "max_scratch_bytes is ", options.max_scratch_bytes.value_or(0),
-         ", but this job needs at least ", candidate.scratch_bytes,
-         " bytes of scratch. Raise the cap");
+    Schedule frugal = in_chunks(1, true);
+    check_scratch_cap(options.max_scratch_bytes,
+                      std::min(usual.scratch_bytes, frugal.scratch_bytes));
+    return frugal;
   }
 }
 

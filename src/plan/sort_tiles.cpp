@@ -9,15 +9,27 @@
 namespace ringlet::plan {
 namespace {
 
-constexpr int widest_digit = 8;
 constexpr int portable_team = 32;  // A bit of a word for each thread.
 constexpr int most_teams = 16;     // Each adds to the work for every digit.
-constexpr int most_items = 16;
+constexpr int usual_threads = 256;
+constexpr int most_on_chip_items = 16;
 
+// The rest was measured on an H100. Larger tiles store longer runs, and look back less far.
+constexpr int most_scatter_words = 48;
+// A cluster's scattered stores are slow, but save launches and memory traffic.
+constexpr int longest_unshared_run = 4096;
+constexpr int least_share = 1024;
+constexpr int longest_run = 1 << 16;
+// Fewer keys than this in clusters leave most of the device idle, which passes would use.
+constexpr int few_keys = 1 << 18;
+constexpr int longest_lone_run = 1 << 15;
+
+// With as many of these threads as suit the device.
 SortTile tile_of(const DeviceProfile& profile, int threads, int digit_bits) {
   const bool ballots = profile.ballot_width > 0;
   const int team = ballots ? profile.ballot_width : portable_team;
-  SortTile tile{.threads = std::min({threads, profile.max_threads, most_teams * team}),
+  const auto most = static_cast<int>(std::bit_floor(static_cast<unsigned>(profile.max_threads)));
+  SortTile tile{.threads = std::min({threads, most, most_teams * team}),
                 .digit_bits = digit_bits,
                 .team = team,
                 .ballots = ballots};
@@ -32,86 +44,116 @@ SortTile tile_of(const DeviceProfile& profile, int threads, int digit_bits) {
 int shared_bytes(const SortTile& tile, int words) {
   const int counters = tile.teams() * tile.counters_per_team();
   const int portable = tile.ballots ? 0 : counters + tile.threads;
-  constexpr int rounding = 32;
-  return 4 *
-         (tile.keys() * words + counters + portable + tile.digits() + tile.threads / 4 + rounding);
+  constexpr int odds_and_ends = 32;
+  return 4 * (tile.keys() * words + counters + portable + 2 * tile.digits() + tile.threads / 4 +
+              odds_and_ends);
 }
 
-int items_that_fit(const DeviceProfile& profile, SortTile tile, int words) {
+int items_that_fit(const DeviceProfile& profile, SortTile tile, int words, int bytes) {
   tile.items = 0;
-  const int items =
-      (profile.max_shared_bytes - shared_bytes(tile, words)) / (4 * words * tile.threads);
-  ensure(items >= 1, "shared memory for a sort's smallest tile");
+  const int items = (std::min(bytes, profile.max_shared_bytes) - shared_bytes(tile, words)) /
+                    (4 * words * tile.threads);
   // Beyond this, a small device is slow to compile a kernel and has no registers for it.
-  return std::min(items, profile.comfortable_registers / 8);
+  return std::min(items, (profile.comfortable_registers - 32) / 4);
 }
 
-// A thread holds its records and their digits.
+int on_chip_items(const DeviceProfile& profile, const SortTile& tile, int words) {
+  return std::min(items_that_fit(profile, tile, words, profile.max_shared_bytes),
+                  most_on_chip_items);
+}
+
+// A thread holds about one more word for each record.
 SortTile with_items(const DeviceProfile& profile, SortTile tile, int words, std::int64_t items) {
+  ensure(items >= 1, "shared memory for a sort's smallest tile");
   tile.items = static_cast<int>(items);
   const int registers = tile.items * (words + 1) + 24;
   tile.resident_groups =
       std::max(std::min({profile.registers_per_unit / (registers * tile.threads),
                          profile.shared_bytes_per_unit / (shared_bytes(tile, words) + 1024),
-                         profile.threads_per_unit / tile.threads, 32}),
+                         profile.threads_per_unit / tile.threads, 16}),
                1);
   return tile;
 }
 
-int power_above(std::int64_t count) {
-  return static_cast<int>(
-      std::bit_ceil(static_cast<std::uint64_t>(std::min<std::int64_t>(count, 1 << 20))));
+std::int64_t power_above(std::int64_t count) {
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(count)));
+}
+
+// 0 if none will do.
+int cluster_for(const DeviceProfile& profile, int words, std::int64_t length, std::int64_t runs) {
+  std::int64_t cluster = power_above(divide_up(length, on_chip_capacity(profile, words)));
+  const int longest = runs * length < few_keys ? longest_lone_run : longest_run;
+  if (cluster > profile.max_cluster || (cluster > 1 && length > longest)) return 0;
+  while (length > longest_unshared_run && length > cluster * least_share &&
+         2 * cluster <= profile.max_cluster && 2 * cluster * runs <= profile.compute_units) {
+    cluster *= 2;
+  }
+  return static_cast<int>(cluster);
 }
 
 }  // namespace
 
 int on_chip_capacity(const DeviceProfile& profile, int words) {
-  const SortTile tile = tile_of(profile, profile.max_threads, widest_digit);
-  return tile.threads * std::min(items_that_fit(profile, tile, words), most_items);
+  int capacity = 1;
+  for (int threads = portable_team; threads <= most_teams * portable_team; threads *= 2) {
+    const SortTile tile = tile_of(profile, threads, widest_sort_digit);
+    capacity = std::max(capacity, tile.threads * on_chip_items(profile, tile, words));
+  }
+  return capacity;
 }
 
 std::optional<OnChipTile> on_chip_tile(const DeviceProfile& profile, int words, std::int64_t length,
                                        std::int64_t runs, int digit_bits) {
-  // With few runs the time is that of one, so it is spread as widely as possible.
-  const bool few = runs < profile.compute_units;
-  const int capacity = on_chip_capacity(profile, words);
-  int cluster = 1;
-  if (length > (few ? std::min(capacity, 4096) : capacity) && profile.max_cluster > 1) {
-    cluster = few ? std::min(power_above(length / 1024), profile.max_cluster)
-                  : power_above(divide_up(length, capacity));
-    if (cluster > profile.max_cluster || length > 1 << 16) return std::nullopt;
-  }
+  const int cluster = cluster_for(profile, words, length, runs);
+  if (cluster == 0) return std::nullopt;
   const std::int64_t share = cluster > 1 ? power_above(divide_up(length, cluster)) : length;
-  if (share > capacity) return std::nullopt;
-  const int wanted_items = few ? 4 : most_items;
-  for (int threads = std::max(power_above(divide_up(share, wanted_items)), portable_team);;
-       threads *= 2) {
+  // With few runs the time is that of one, so it gets more threads.
+  const int wanted_items = runs < profile.compute_units ? 2 : most_on_chip_items;
+  std::optional<OnChipTile> best;
+  for (int threads = portable_team; threads <= most_teams * portable_team; threads *= 2) {
     const SortTile tile = tile_of(profile, threads, digit_bits);
     const std::int64_t items = divide_up(share, tile.threads);
-    if (items <= items_that_fit(profile, tile, words)) {
-      return OnChipTile{with_items(profile, tile, words, items), cluster};
-    }
-    if (tile.threads < threads) return std::nullopt;
+    if (items > on_chip_items(profile, tile, words)) continue;
+    best = {with_items(profile, tile, words, items), cluster};
+    if (items <= wanted_items) break;
   }
+  return best;
 }
 
-SortTile scatter_tile(const DeviceProfile& profile, int words, std::int64_t length,
+SortTile scatter_tile(const DeviceProfile& profile, int key_words, std::int64_t length,
                       std::int64_t runs, int digit_bits) {
-  const SortTile tile = tile_of(profile, 256, digit_bits);
-  const std::int64_t most =
-      std::min(items_that_fit(profile, tile, words), words == 1 ? 24 : most_items);
-  // Small jobs take small tiles, so as to reach every compute unit.
-  const std::int64_t share =
-      divide_up(length * runs, std::int64_t{tile.threads} * profile.compute_units);
-  const std::int64_t items =
-      std::min<std::int64_t>(std::max<std::int64_t>(power_above(share), 4), most);
-  if (runs == 1) return with_items(profile, tile, words, items);
-  const std::int64_t tiles = divide_up(length, items * tile.threads);
-  return with_items(profile, tile, words, divide_up(length, tiles * tile.threads));
+  // A small job is one wave of workgroups, and what counts is how long each takes.
+  const std::int64_t share = power_above(divide_up(length * runs, profile.compute_units));
+  const bool middling = share >= 16 * usual_threads && share <= 64 * usual_threads &&
+                        profile.max_shared_bytes > 48 * 1024;
+  const SortTile tile = tile_of(profile, middling ? 2 * usual_threads : usual_threads, digit_bits);
+  // Two workgroups should fit on a compute unit.
+  std::int64_t most =
+      std::min(items_that_fit(profile, tile, key_words, profile.shared_bytes_per_unit / 2 - 1024),
+               (middling ? 16 : most_scatter_words) / key_words);
+  if (most > 8) most -= most % 8;
+  most = std::max<std::int64_t>(most, 1);
+  std::int64_t items = std::min(std::max<std::int64_t>(share / tile.threads, 4), most);
+  if (runs > 1) {
+    items = divide_up(length, divide_up(length, items * tile.threads) * tile.threads);
+  } else if (items > 16) {
+    const std::int64_t wave = std::int64_t{2} * profile.compute_units * tile.threads;
+    items = round_up(divide_up(length, divide_up(length, most * wave) * wave), 8);
+  }
+  return with_items(profile, tile, key_words, items);
+}
+
+int lines_at_a_time(const DeviceProfile& profile, const SortTile& tile) {
+  const int run = tile.keys() / tile.digits();
+  // With shorter runs most threads would idle, and with few digits most teams. Drivers make slow
+  // code of it from SPIR-V.
+  const bool pays =
+      run >= 24 && tile.digits() >= 16 * tile.teams() && profile.format == CodeFormat::ptx;
+  return pays ? std::min((run + 56) / 32, 4) : 0;
 }
 
 SortTile plain_tile(const DeviceProfile& profile, int items, int digit_bits) {
-  SortTile tile = tile_of(profile, 256, 0);
+  SortTile tile = tile_of(profile, usual_threads, 0);
   tile.items = items;
   tile.digit_bits = digit_bits;
   return tile;

@@ -8,6 +8,8 @@
 
 namespace ringlet::plan {
 
+inline constexpr int widest_sort_digit = 8;
+
 struct OnChipTile {
   SortTile tile;
   int cluster = 1;
@@ -19,8 +21,11 @@ std::optional<OnChipTile> on_chip_tile(const DeviceProfile& profile, int words, 
 // The longest run that one workgroup sorts well.
 int on_chip_capacity(const DeviceProfile& profile, int words);
 
-SortTile scatter_tile(const DeviceProfile& profile, int words, std::int64_t length,
+// A pass holds only keys, or only payloads, at one time.
+SortTile scatter_tile(const DeviceProfile& profile, int key_words, std::int64_t length,
                       std::int64_t runs, int digit_bits);
+// `SortPass::lines`.
+int lines_at_a_time(const DeviceProfile& profile, const SortTile& tile);
 
 // For the kernels that rank nothing.
 SortTile plain_tile(const DeviceProfile& profile, int items, int digit_bits = 0);

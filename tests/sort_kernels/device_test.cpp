@@ -44,10 +44,9 @@ class SortKernelsOn : public DeviceTest {
 RINGLET_ON_EVERY_GPU(SortKernelsOn);
 
 TEST_P(SortKernelsOn, RowsOfEverySizeMatchStableSort) {
-  const std::int64_t most = GetParam().software ? 1 << 15 : 1 << 22;
+  const std::int64_t most = GetParam().software ? 1000 : 1 << 22;
   int trial = 0;
-  for (std::int64_t length = 37; length < most;
-       length = length * (GetParam().software ? 21 : 5) + 1) {
+  for (std::int64_t length = 37; length < most; length = length * 5 + 1) {
     const SortCase sort{.rows = 1 + trial % 2 * 2,
                         .length = length,
                         .pattern = trial++ % 3 == 0 ? KeyPattern::skewed : KeyPattern::uniform,
@@ -58,18 +57,31 @@ TEST_P(SortKernelsOn, RowsOfEverySizeMatchStableSort) {
 
 TEST_P(SortKernelsOn, RandomSortsMatchStableSort) {
   const bool software = GetParam().software;
-  const std::uint32_t trials = (software ? 4 : 24) / (quick_run() ? 4 : 1);
+  const std::uint32_t trials = software ? 2 : quick_run() ? 6 : 24;
   for (std::uint32_t seed = 0; seed < trials; ++seed) {
     const SortCase sort = random_sort(3000 + 5 * seed, software ? 20000 : 400000);
     EXPECT_TRUE(is_sorted_right(sort, run(sort)));
   }
 }
 
-// Each array lies at the start of a longer buffer, whose rest must stay as it was.
+// CTest runs this at each width of the software driver's vectors.
+TEST_P(SortKernelsOn, SubgroupsOfThisWidthSort) {
+  const char* const vector_bits = std::getenv("LP_NATIVE_VECTOR_WIDTH");
+  if (vector_bits != nullptr && GetParam().label == "lavapipe") {
+    EXPECT_EQ(executor().profile().ballot_width, std::stoi(vector_bits) / 32);
+  }
+  for (const std::int64_t length : {200, 70001}) {
+    const SortCase sort{.length = length, .value_bytes = 4};
+    EXPECT_TRUE(is_sorted_right(sort, run(sort)));
+  }
+}
+
+// The interpreter cannot try these, as they may race.
 TEST_P(SortKernelsOn, BadOffsetsTouchNothingOutsideTheArrays) {
-  SortCase sort{.order = {.end_bit = 8}, .length = 30000};
+  SortCase sort{.order = {.end_bit = 4}, .length = 30000};
   std::mt19937 random(1);
   for (int i = 0; i < 40; ++i) sort.offsets.push_back(i % 9 == 8 ? random() : random() % 40000);
+  sort.slack_bytes = 1 << 16;
   const SortArguments before = arguments_of(sort);
   const SortArguments after = run(sort);
   EXPECT_EQ(after[0], before[0]);

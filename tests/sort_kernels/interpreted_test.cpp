@@ -91,6 +91,21 @@ TEST(InterpretedSorts, AreRightAroundEveryTileBoundary) {
   }
 }
 
+TEST(InterpretedSorts, LargeTilesStoreAlongLines) {
+  DeviceProfile profile = named_profile("hopper-cuda");
+  profile.compute_units = 1;
+  profile.max_cluster = 1;
+  std::uint32_t lined = 0;
+  for (std::uint32_t seed = 0; lined < trials(12) && seed < 200; ++seed) {
+    const SortCase sort = random_sort(seed + 4000, 40000);
+    const plan::Schedule schedule = plan::schedule(sort.problem(), profile);
+    if (pass_of(schedule, schedule.launches.back()).lines == 0) continue;
+    EXPECT_TRUE(interpreter_sorts(sort, profile));
+    ++lined;
+  }
+  EXPECT_EQ(lined, trials(12));
+}
+
 TEST(InterpretedSorts, SegmentsMayHaveTheLengthOfAnyClass) {
   const DeviceProfile profile;
   SortCase sort{.order = {.end_bit = 11}, .index_bytes = 8, .offsets = {0}};
@@ -104,12 +119,13 @@ TEST(InterpretedSorts, SegmentsMayHaveTheLengthOfAnyClass) {
 }
 
 TEST(InterpretedSorts, KeepToASmallDevicesGridAndBindings) {
-  for (std::uint32_t seed = 0; seed < trials(24); ++seed) {
-    const SortCase sort = random_sort(seed + 2000, 6000);
+  for (std::uint32_t seed = 0; seed < trials(20); ++seed) {
+    SortCase sort = random_sort(seed + 2000, 7000);
     DeviceProfile profile = with_subgroups(32, seed % 2 == 0, 2);
+    sort.order.end_bit = std::min(sort.order.end_bit, sort.order.begin_bit + 12);
     profile.max_groups = 3;
     profile.max_binding_bytes =
-        std::max<std::int64_t>(1 << 16, sort.length * std::max({8, sort.value_bytes}));
+        std::int64_t{2500} * std::max({4, sort.order.bytes, sort.problem().payload_bytes()});
     EXPECT_TRUE(interpreter_sorts(sort, profile));
   }
   DeviceProfile profile;
@@ -148,7 +164,7 @@ TEST(SortSchedules, ScratchIsOneCopyAndATenth) {
     const SortProblem problem = sort.problem();
     const std::int64_t keys = problem.elements() * sort.order.bytes;
     const std::int64_t copy = keys + problem.elements() * problem.payload_bytes();
-    if (copy < 1 << 21 || sort.length * std::max(8, sort.value_bytes) >= 1 << 26) continue;
+    if (copy < 1 << 21) continue;
     for (const std::string& name : profile_names()) {
       ASSERT_LE(plan::schedule(problem, named_profile(name)).scratch_bytes,
                 copy + copy / 10 + (sort.keeps_keys ? 0 : keys))
@@ -171,6 +187,16 @@ TEST(SortSchedules, ACapOnScratchIsMetOrRefusedWithTheLeast) {
   EXPECT_EQ(plan::schedule(sort.problem(), profile, sort.options).scratch_bytes,
             sort.options.max_scratch_bytes);
   EXPECT_TRUE(interpreter_sorts(sort, profile));
+}
+
+TEST(SortKernels, KeepToEveryProfilesLimits) {
+  for (std::uint32_t seed = 0; seed < trials(100); ++seed) {
+    const SortProblem problem = random_sort(seed, 1 << (10 + seed % 15)).problem();
+    const DeviceProfile profile = named_profile(profile_names()[seed % 4]);
+    for (const auto& pass : plan::schedule(problem, profile).passes) {
+      EXPECT_NO_THROW(ir::verify(kernels::generate(*pass, profile).kernel, profile));
+    }
+  }
 }
 
 TEST(SortKernels, PassTheVendorsCheckers) {

@@ -111,7 +111,8 @@ SortArguments arguments_of(const SortCase& sort) {
        {elements * sort.order.bytes, elements * sort.order.bytes, elements * sort.value_bytes,
         elements * (sort.value_bytes + sort.index_bytes),
         std::ssize(sort.offsets) * sort.offset_bytes}) {
-    std::vector<std::byte>& argument = arguments.emplace_back(round_up(bytes + 1, 8));
+    std::vector<std::byte>& argument =
+        arguments.emplace_back(round_up(bytes + sort.slack_bytes, 8));
     for (std::size_t at = 0; at < argument.size(); at += 8) {
       const std::uint64_t noise = random();
       std::memcpy(&argument[at], &noise, 8);

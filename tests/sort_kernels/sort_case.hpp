@@ -30,6 +30,7 @@ struct SortCase {
   int offset_bytes = 4;
   std::optional<std::uint32_t> count;
   plan::Options options;
+  std::int64_t slack_bytes = 1;  // After each array.
 
   [[nodiscard]] SortProblem problem() const;
   [[nodiscard]] std::string text() const;

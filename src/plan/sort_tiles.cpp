@@ -40,19 +40,20 @@ SortTile tile_of(const DeviceProfile& profile, int threads, int digit_bits) {
   return tile;
 }
 
-// An upper bound.
-int shared_bytes(const SortTile& tile, int words) {
+// An upper bound. Only a kernel for PTX has two words for each digit's run.
+int shared_bytes(const DeviceProfile& profile, const SortTile& tile, int words) {
+  const int runs = tile.digits() * (profile.format == CodeFormat::ptx ? 2 : 1);
   const int counters = tile.teams() * tile.counters_per_team();
   const int portable = tile.ballots ? 0 : counters + tile.threads;
   constexpr int odds_and_ends = 32;
-  return 4 * (tile.keys() * words + counters + portable + 2 * tile.digits() + tile.threads / 4 +
-              odds_and_ends);
+  return 4 * (tile.keys() * words + counters + portable + runs + tile.threads / 4 + odds_and_ends);
 }
 
 int items_that_fit(const DeviceProfile& profile, SortTile tile, int words, int bytes) {
   tile.items = 0;
-  const int items = (std::min(bytes, profile.max_shared_bytes) - shared_bytes(tile, words)) /
-                    (4 * words * tile.threads);
+  const int items =
+      (std::min(bytes, profile.max_shared_bytes) - shared_bytes(profile, tile, words)) /
+      (4 * words * tile.threads);
   // Beyond this, a small device is slow to compile a kernel and has no registers for it.
   return std::min(items, (profile.comfortable_registers - 32) / 4);
 }
@@ -67,11 +68,11 @@ SortTile with_items(const DeviceProfile& profile, SortTile tile, int words, std:
   ensure(items >= 1, "shared memory for a sort's smallest tile");
   tile.items = static_cast<int>(items);
   const int registers = tile.items * (words + 1) + 24;
-  tile.resident_groups =
-      std::max(std::min({profile.registers_per_unit / (registers * tile.threads),
-                         profile.shared_bytes_per_unit / (shared_bytes(tile, words) + 1024),
-                         profile.threads_per_unit / tile.threads, 16}),
-               1);
+  tile.resident_groups = std::max(
+      std::min({profile.registers_per_unit / (registers * tile.threads),
+                profile.shared_bytes_per_unit / (shared_bytes(profile, tile, words) + 1024),
+                profile.threads_per_unit / tile.threads, 16}),
+      1);
   return tile;
 }
 

@@ -43,23 +43,28 @@ class SortKernelsOn : public DeviceTest {
 };
 RINGLET_ON_EVERY_GPU(SortKernelsOn);
 
-TEST_P(SortKernelsOn, RowsOfEverySizeMatchStableSort) {
-  const std::int64_t most = GetParam().software ? 1000 : 1 << 22;
-  int trial = 0;
-  for (std::int64_t length = 37; length < most; length = length * 5 + 1) {
-    const SortCase sort{.rows = 1 + trial % 2 * 2,
-                        .length = length,
-                        .pattern = trial++ % 3 == 0 ? KeyPattern::skewed : KeyPattern::uniform,
-                        .value_bytes = 4};
-    EXPECT_TRUE(is_sorted_right(sort, run(sort)));
-  }
-}
-
 TEST_P(SortKernelsOn, RandomSortsMatchStableSort) {
   const bool software = GetParam().software;
   const std::uint32_t trials = software ? 2 : quick_run() ? 6 : 24;
   for (std::uint32_t seed = 0; seed < trials; ++seed) {
-    const SortCase sort = random_sort(3000 + 5 * seed, software ? 20000 : 400000);
+    const SortCase sort = random_sort(3000 + 5 * seed, software ? 20000 : 30000 << seed % 8);
+    EXPECT_TRUE(is_sorted_right(sort, run(sort)));
+  }
+}
+
+// Little enough work for a sanitizer. On an H100 these are: comparing, on chip, in a cluster,
+// looking back with each way of storing, and segments of every class.
+TEST_P(SortKernelsOn, EachKindOfKernelSorts) {
+  const KeyOrder one_digit{.end_bit = 8};
+  const std::vector<SortCase> sorts{
+      {.rows = 50, .length = 37, .value_bytes = 12, .in_place = true},
+      {.rows = 3, .length = 700, .index_bytes = 8},
+      {.length = 9000, .value_bytes = 8, .in_place = true},
+      {.order = {.end_bit = 16}, .length = 70001, .value_bytes = 4},
+      {.order = one_digit, .length = 1000003, .value_bytes = 4},
+      {.order = one_digit, .length = 30000, .offsets = {0, 9, 300, 2000, 9000, 30000}}};
+  for (const SortCase& sort : sorts) {
+    if (GetParam().software && sort.length > 700) continue;  // The other tests have these.
     EXPECT_TRUE(is_sorted_right(sort, run(sort)));
   }
 }

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 from . import _core, step
 from ._devices import DeviceLike, device_setting
 from ._frameworks import Array, Layout, dtype_name, framework_of, together
-from ._jobs import deliver, integers, member, needs_double, plain, repeat, run, set_result
+from ._jobs import assign, deliver, integers, member, needs_double, plain, repeat, run, set_result
 from ._plan import Plan, examples
 from ._transform import Integers
 from ._types import floating, floating_type, host_copy, is_complex, is_double, layout_of
@@ -45,7 +45,7 @@ def _spec(
 ) -> _core.ConvolutionSpec:
     spec = _core.ConvolutionSpec()
     spec.mode = member(_core.ConvolutionMode, mode, "mode")
-    spec.axes, spec.summed_axis = axes, summed_axis
+    assign(spec, axes=axes, summed_axis=summed_axis)
     spec.correlate, spec.normalize = bool(correlate), bool(normalize)
     return spec
 

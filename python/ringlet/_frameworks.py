@@ -1,6 +1,7 @@
 """What differs between NumPy, PyTorch, CuPy and JAX. None but NumPy is imported here."""
 
 import functools
+import math
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -83,6 +84,11 @@ class Framework:
         return self.module.take_along_axis(x, indices, axis)
 
 
+def _private(torch: Any, *path: str) -> Any:
+    """None if this version of PyTorch lacks it."""
+    return functools.reduce(lambda owner, name: getattr(owner, name, None), path, torch._C)
+
+
 class Torch(Framework):
     name = "PyTorch"
 
@@ -90,13 +96,13 @@ class Torch(Framework):
         super().__init__(torch)
         self._to_dlpack = torch.utils.dlpack.to_dlpack
         self.address = torch.Tensor.data_ptr
-        # The public way builds a Python object, which costs as much as a launch.
-        self.stream = getattr(
-            torch._C, "_cuda_getCurrentRawStream", lambda gpu: self._stream_object(gpu).cuda_stream
-        )
+        # PyTorch's compiled models use these, which cost far less than their public forms.
+        self.stream = _private(torch, "_cuda_getCurrentRawStream") or self._public_stream
+        self._current_gpu = _private(torch, "_cuda_getDevice") or torch.cuda.current_device
+        self._empty_on_current_gpu = _private(torch, "_dynamo", "guards", "_empty_strided_cuda")
 
-    def _stream_object(self, gpu: int) -> Any:
-        return self.module.cuda.current_stream(gpu)
+    def _public_stream(self, gpu: int) -> int:
+        return int(self.module.cuda.current_stream(gpu).cuda_stream)
 
     def export(self, x: Array) -> object:
         if x.requires_grad or x.is_conj() or x.is_neg():
@@ -119,10 +125,15 @@ class Torch(Framework):
         return x.resolve_conj().resolve_neg()
 
     def allocator(self, shape: Sequence[int], dtype: str, like: Array) -> Allocator:
-        torch = self.module
-        return functools.partial(
-            torch.empty, *shape, dtype=getattr(torch, dtype), device=like.device
-        )
+        torch, gpu = self.module, like.device.index
+        element = getattr(torch, dtype)
+        empty = functools.partial(torch.empty, *shape, dtype=element, device=like.device)
+        if not like.is_cuda or self._empty_on_current_gpu is None:
+            return empty
+        strides = tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+        direct = functools.partial(self._empty_on_current_gpu, tuple(shape), strides, element)
+        current = self._current_gpu
+        return lambda: direct() if current() == gpu else empty()
 
     def converted(self, x: Array, dtype: str) -> Array:
         torch = self.module

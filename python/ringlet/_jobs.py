@@ -71,6 +71,15 @@ def member(enumeration: Any, value: object, name: str) -> Any:
     return enumeration[value]
 
 
+def assign(spec: object, **settings: Any) -> None:
+    """Sets the fields of a specification, and names the one that does not fit."""
+    for name, value in settings.items():
+        try:
+            setattr(spec, name, value)
+        except TypeError:
+            raise TypeError(f"{name} cannot be {value!r}: its type or size is wrong") from None
+
+
 def needs_double(inputs: Sequence[Array | Layout]) -> bool:
     framework = framework_of(inputs[0])
     return any(is_double(framework.canonical(arithmetic_type(dtype_name(x.dtype)))) for x in inputs)

@@ -6,7 +6,7 @@ from typing import Any
 from . import _core
 from ._devices import DeviceLike, choose_device
 from ._frameworks import Array, Layout, dtype_name, framework_of, together
-from ._jobs import Inputs, Spec, deliver, free_target, has_double, start
+from ._jobs import Inputs, Spec, assign, deliver, free_target, has_double, start
 from ._types import borrowed, dense, floating, layout_of
 
 Prepare = Callable[[Array], Array]
@@ -33,7 +33,7 @@ class Plan:
         finish: Callable[[Any], Any] | None = None,
         kept_kernel: _core.Borrowed | None = None,
     ) -> None:
-        spec.max_scratch_bytes = max_scratch_bytes
+        assign(spec, max_scratch_bytes=max_scratch_bytes)
         self._device = choose_device(device, inputs, has_double(spec, inputs))
         if kept_kernel is None:
             self._runner = spec.plan(self._device)

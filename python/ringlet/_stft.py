@@ -7,7 +7,7 @@ import numpy as np
 from . import _core
 from ._devices import DeviceLike, device_setting
 from ._frameworks import Array, Layout, framework_of
-from ._jobs import member, needs_double, plain, run, set_result
+from ._jobs import assign, member, needs_double, plain, run, set_result
 from ._plan import Plan, examples
 from ._types import floating, layout_of
 
@@ -32,7 +32,7 @@ class Framing(TypedDict, total=False):
 
 
 def _weights(window: Array) -> bytes:
-    if isinstance(window, str | tuple) and isinstance(window[0], str):
+    if isinstance(window, str | tuple) and any(isinstance(item, str) for item in window):
         raise TypeError(
             f"window is {window!r}, but must hold the weights. Leave it out for Hann's, or pass "
             "scipy.signal.get_window(...)"
@@ -64,10 +64,7 @@ def _spec(kind: str, x: Array | Layout, settings: tuple[tuple[str, Any], ...]) -
             value = np.frombuffer(value).tolist()
         elif name == "scaling":
             value = member(_core.Scaling, value, name)
-        try:
-            setattr(spec.framing, name, value)
-        except TypeError:
-            raise TypeError(f"{name} cannot be {value!r}, of type {type(value).__name__}") from None
+        assign(spec.framing, **{name: value})
     return spec
 
 

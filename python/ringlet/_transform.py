@@ -11,7 +11,7 @@ import numpy as np
 from . import _core, step
 from ._devices import DeviceLike, device_setting
 from ._frameworks import Array, Layout, dtype_name, framework_of
-from ._jobs import deliver, integers, member, needs_double, plain, repeat, run, set_result
+from ._jobs import assign, deliver, integers, member, needs_double, plain, repeat, run, set_result
 from ._plan import Plan, examples
 from ._types import arithmetic_type, floating, is_complex, layout_of
 
@@ -112,7 +112,8 @@ def _spec(x: Array | Layout, call: Settings) -> _core.TransformSpec:
         )
     spec = _core.TransformSpec()
     spec.input = layout_of(x)
-    spec.axes, spec.lengths = axes_and_lengths(x.shape, call)
+    axes, lengths = axes_and_lengths(x.shape, call)
+    assign(spec, axes=axes, lengths=lengths)
     kind, norm = call.kind, call.norm
     # A Hermitian transform is a real one the other way, with its spectrum conjugated.
     if kind == "hfft":
@@ -147,6 +148,8 @@ def _plan_and_run(call: Settings, given: Array, x: Array, out: Array) -> Array:
         )
     if call.kind in TO_HALF_SPECTRUM and is_complex(dtype_name(x.dtype)):
         raise TypeError("x must be a real sequence")
+    if call.type is None and "fft" not in call.kind:
+        raise TypeError("type is None, but must be 1, 2, 3 or 4")
     workers = None if call.workers is None else checked_workers(call.workers)
     axes, _ = axes_and_lengths(x.shape, call)
     if not axes:

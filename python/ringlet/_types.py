@@ -1,5 +1,7 @@
 """Brings an array into a type and a layout that a job reads, copying it only if it must."""
 
+from collections.abc import Sequence
+
 from . import _core
 from ._frameworks import Array, Layout, dtype_name, framework_of
 
@@ -72,6 +74,8 @@ def dense(x: Array) -> Array:
 
 def layout_of(x: Array | Layout) -> _core.Layout:
     if isinstance(x, Layout):
+        if not isinstance(x.shape, Sequence):
+            raise TypeError(f"a Layout's shape is a sequence of lengths, not {x.shape!r}")
         return _core.Layout(dtype_name(x.dtype), x.shape)
     return borrowed(x).layout
 

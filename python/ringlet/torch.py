@@ -31,6 +31,9 @@ from ._transform import (
 )
 from .fft._signatures import described
 
+# torch.compile runs these as they are, between its graphs.
+_not_compiled: Callable[[Callable[..., Tensor]], Callable[..., Tensor]] = torch.compiler.disable
+
 
 def _along(values: Tensor, axis: int) -> Tensor:
     return values.reshape(-1, *[1] * (-1 - axis))
@@ -157,7 +160,9 @@ def _differentiable(name: str) -> Callable[..., Tensor]:
         return _transform(x, call)
 
     function.__signature__ = signature  # type: ignore[attr-defined]
-    return described(function, name, __name__, f"`ringlet.fft.{name}`, with gradients.")
+    return described(
+        _not_compiled(function), name, __name__, f"`ringlet.fft.{name}`, with gradients."
+    )
 
 
 fft, fft2, fftn = map(_differentiable, ("fft", "fft2", "fftn"))
@@ -235,6 +240,7 @@ def _correlate(x: Tensor, kernel: Tensor, settings: tuple[Any, ...]) -> Tensor:
     return result.roll([1 - kernel.shape[axis] for axis in axes], kept)
 
 
+@_not_compiled
 def _filter(
     arrays: Sequence[Any],
     mode: str,

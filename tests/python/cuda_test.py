@@ -100,7 +100,8 @@ def test_a_torch_call_allocates_only_its_result(torch: Any) -> None:
     before = torch.cuda.memory_allocated()
     result = ringlet.fft.fft(x)
     assert torch.cuda.max_memory_allocated() - before == result.nbytes
-    assert result[0, 0] == 512
+    assert result[0, 0] == 512 and result.is_contiguous()
+    assert ringlet.fft.rfft(x[:0]).shape == (0, 257)
 
 
 def test_torch_gradients(torch: Any) -> None:

@@ -72,7 +72,7 @@ def test_odd_arguments_are_treated_as_in_scipy(name: str) -> None:
         {"workers": -999},
     ]
     cases += [{"workers": -1}, {"workers": 2}, {"overwrite_x": False}]
-    cases += [{"plan": "a plan"}] if "fft" in name else [{"type": 0}, {"type": 5}]
+    cases += [{"plan": "a plan"}] if "fft" in name else [{"type": 0}, {"type": 5}, {"type": None}]
     if name in ONE_AXIS:
         cases += [{"axis": 2}, {"axis": -3}, {"axis": 1.0}, {"axis": np.int8(0)}, {"n": -4}]
         cases += [{"n": 4.0}, {"n": np.int64(9)}]

@@ -60,3 +60,12 @@ def test_it_stands_in_for_torch_fft() -> None:
         return torch.func.vmap(torch.func.grad(lambda a: module.rfft(a, dim=0).abs().sum()))(x)
 
     assert_close(gradient(differentiable), gradient(torch.fft))
+
+
+def test_it_runs_within_a_compiled_function() -> None:
+    def loss(a: Any) -> Any:
+        return differentiable.dct(differentiable.convolve(2 * a, a)).sum()
+
+    x = torch.tensor(noise(11), requires_grad=True)
+    compiled = torch.compile(loss, backend="eager")
+    assert_close(*(torch.autograd.grad(function(x), x)[0] for function in (compiled, loss)))

@@ -46,3 +46,5 @@ if(RINGLET_BUILD_TESTS)
 endif()
 
 add_subdirectory(cpu_sort)
+
+add_subdirectory(cpu)

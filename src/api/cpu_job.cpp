@@ -99,6 +99,10 @@ class Part {
                   piece_->explain());
   }
 
+  [[nodiscard]] const cpu::Shortcut* shortcut() const {
+    return piece_length_ == length_ ? piece_->shortcut() : nullptr;
+  }
+
   void run(std::span<std::byte* const> arguments, std::byte* scratch,
            const Job::Advance& advance) const {
     if (piece_length_ < length_) return run_pieces(arguments, scratch, advance);
@@ -128,15 +132,22 @@ class Part {
   std::unique_ptr<cpu::Job> last_;
 };
 
+const cpu::Shortcut* shortcut_of(const std::vector<Part>& parts) {
+  return parts.size() == 1 ? parts.front().shortcut() : nullptr;
+}
+
 class CpuCommands final : public runtime::Commands {
  public:
   CpuCommands(const std::vector<Part>& parts, std::span<const runtime::Placement> arguments,
               const runtime::Placement& scratch)
-      : parts_(parts), scratch_(pointer_to(scratch)) {
+      : parts_(parts),
+        scratch_(pointer_to(scratch)),
+        shortcut_(arguments.size() <= 2 ? shortcut_of(parts) : nullptr) {
     for (const runtime::Placement& place : arguments) arguments_.push_back(pointer_to(place));
   }
 
   void run() const override {
+    if (shortcut_ != nullptr) return shortcut_->run(arguments_.front(), arguments_.back());
     for (const Part& part : parts_) part.run(arguments_, scratch_, {});
   }
 
@@ -148,6 +159,7 @@ class CpuCommands final : public runtime::Commands {
   const std::vector<Part>& parts_;
   std::vector<std::byte*> arguments_;
   std::byte* scratch_;
+  const cpu::Shortcut* shortcut_;
 };
 
 class CpuJob final : public Job {
@@ -170,6 +182,8 @@ class CpuJob final : public Job {
     for (const Part& part : parts_) text += part.explain();
     return text;
   }
+
+  [[nodiscard]] const cpu::Shortcut* shortcut() const override { return shortcut_of(parts_); }
 
   void run_on_host(std::span<std::byte* const> arguments, const Advance& advance) const override {
     const auto scratch = scratch_bytes_ > 0 ? allocate_on_host(scratch_bytes_) : nullptr;

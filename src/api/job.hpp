@@ -32,6 +32,8 @@ class Job {
   [[nodiscard]] virtual bool only_counters() const { return false; }
   [[nodiscard]] virtual std::string explain(const ExplainOptions& options) const = 0;
   virtual void run_on_host(std::span<std::byte* const> arguments, const Advance& advance) const = 0;
+  // If it is a plain transform on the CPU that takes mere nanoseconds.
+  [[nodiscard]] virtual const cpu::Shortcut* shortcut() const { return nullptr; }
   // False if its arrays are too wide for the device, so that it runs only on host arrays.
   [[nodiscard]] virtual bool can_bind() const { return true; }
   // The result needs this job to stay alive.

@@ -112,7 +112,8 @@ void check_whole_words(const Argument& argument, const runtime::Placement& place
 
 // Whether the usual arguments pass every check, found out in less time than a short transform
 // takes.
-bool are_plainly_right(const PlanState& plan, std::span<const HostSpan> arguments) {
+[[gnu::always_inline]] inline bool are_plainly_right(const PlanState& plan,
+                                                     std::span<const HostSpan> arguments) {
   if (arguments.size() != plan.arguments.size()) return false;
   for (std::size_t a = 0; a < arguments.size(); ++a) {
     const Argument& wanted = plan.arguments[a];
@@ -139,8 +140,8 @@ bool are_plainly_right(const PlanState& plan, std::span<const HostSpan> argument
   check_arguments(plan, given);
 }
 
-void run_on_host(const PlanState& plan, std::span<const HostSpan> arguments,
-                 const RunOptions& options) {
+[[gnu::noinline]] void run_job(const PlanState& plan, std::span<const HostSpan> arguments,
+                               const RunOptions& options) {
   if (!are_plainly_right(plan, arguments)) check_spans(plan, arguments);
   std::array<std::byte*, detail::max_arrays> pointers;
   for (std::size_t index = 0; index < arguments.size(); ++index) {
@@ -154,6 +155,18 @@ void run_on_host(const PlanState& plan, std::span<const HostSpan> arguments,
   };
   if (plan.items == 0) return advance(0);
   plan.job->run_on_host({pointers.data(), arguments.size()}, std::cref(advance));
+}
+
+void run_on_host(const PlanState& plan, std::span<const HostSpan> arguments,
+                 const RunOptions& options) {
+  // With a count that the compiler knows, the checks need no loop.
+  const bool quick = plan.shortcut != nullptr && !options.progress &&
+                     (arguments.size() == 2
+                          ? are_plainly_right(plan, arguments.first(2))
+                          : arguments.size() == 1 && are_plainly_right(plan, arguments.first(1)));
+  if (!quick) return run_job(plan, arguments, options);
+  plan.shortcut->run(static_cast<const std::byte*>(arguments.front().data()),
+                     static_cast<std::byte*>(const_cast<void*>(arguments.back().data())));
 }
 
 }  // namespace
@@ -178,7 +191,8 @@ void Plan::run(const std::vector<HostSpan>& arguments, const RunOptions& options
 }
 
 void Plan::run(std::initializer_list<HostSpan> arguments, const RunOptions& options) const {
-  run_on_host(Access::state(*this), {arguments.begin(), arguments.size()}, options);
+  run_on_host(state_ ? *state_ : Access::state(*this), {arguments.begin(), arguments.size()},
+              options);
 }
 
 BoundPlan Plan::bind(const std::vector<Buffer>& arguments, const Buffer& scratch) const {

@@ -118,6 +118,7 @@ std::shared_ptr<const PlanState> make_state(const Task& task, const DeviceState&
     state->remark =
         "tuning: the CPU has one schedule for each job, so there is nothing to choose\n";
   }
+  if (state->arguments.size() <= 2) state->shortcut = state->job->shortcut();
   return state;
 }
 

@@ -20,6 +20,7 @@ class PlanState {
   std::vector<runtime::Region> regions;
   std::int64_t items = 0;
   std::unique_ptr<Job> job;
+  const cpu::Shortcut* shortcut = nullptr;                          // The job's.
   std::function<void(std::span<std::byte* const>)> check_contents;  // The task's.
   std::string remark;                                               // For `explain`.
 };

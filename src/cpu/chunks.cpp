@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "cpu/memory.hpp"
 #include "cpu/simd/kernels.hpp"
+#include "cpu/thread_memory.hpp"
 #include "cpu/thread_pool.hpp"
 
 namespace ringlet::cpu {
@@ -13,6 +13,11 @@ namespace {
 constexpr std::int64_t cached_chunk_bytes = std::int64_t{64} << 10;
 // Enough work in each pass for many threads.
 constexpr std::int64_t scratch_chunk_bytes = std::int64_t{8} << 20;
+
+Purpose purpose_of(Slot room) {
+  if (room == Slot::spectra) return Purpose::spectra;
+  return room == Slot::work_array ? Purpose::work_array : Purpose::work_lines;
+}
 
 class Chunks final : public Task {
  public:
@@ -60,9 +65,8 @@ class Chunks final : public Task {
 
  private:
   [[nodiscard]] std::byte* room(const Frame& frame) const {
-    static thread_local std::array<AlignedBytes, std::tuple_size_v<decltype(Frame::arrays)>> own;
     if (chunks_.chunking.in_scratch) return frame.scratch + chunks_.scratch_offset;
-    return own[static_cast<int>(chunks_.room.slot)].reserve(chunks_.chunking.room_bytes);
+    return thread_memory(purpose_of(chunks_.room.slot), chunks_.chunking.room_bytes);
   }
 
   void run_chunks(const Frame& whole, std::int64_t begin, std::int64_t end) const {

@@ -55,6 +55,8 @@ std::vector<std::int64_t> choose_radices(const Kernels& kernels, std::int64_t le
   return radices;
 }
 
+}  // namespace
+
 Constants prime_roots(Scalar precision, std::int64_t prime) {
   const math::RootTable<long double> roots(prime);
   const std::int64_t half = prime / 2;
@@ -63,8 +65,6 @@ Constants prime_roots(Scalar precision, std::int64_t prime) {
     table.set(i, roots((i / half + 1) * (i % half + 1)));
   return table;
 }
-
-}  // namespace
 
 std::int64_t rough_part(std::int64_t length) {
   for (const std::int64_t prime : prime_factors(length)) {

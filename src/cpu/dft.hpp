@@ -13,6 +13,9 @@ namespace ringlet::cpu {
 // The part of a length that no butterfly takes: its prime factors above `largest_summed_prime`.
 std::int64_t rough_part(std::int64_t length);
 
+// For a looped butterfly: root j·k for each k, then each j, both from 1 to prime/2.
+Constants prime_roots(Scalar precision, std::int64_t prime);
+
 // A DFT of rough length, done as a cyclic convolution.
 class RoughDft {
  public:

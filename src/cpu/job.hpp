@@ -21,6 +21,14 @@ std::shared_ptr<ThreadPool> make_thread_pool(int threads);
 // The instruction set that the codelets use on this processor, such as "AVX2".
 std::string instruction_set();
 
+// A job so short that the way to it counts. It takes the first argument and the last, and no
+// scratch.
+class Shortcut {
+ public:
+  virtual ~Shortcut() = default;
+  virtual void run(const std::byte* in, std::byte* out) const = 0;
+};
+
 // A planned job. Immutable; its results do not depend on the number of threads.
 class Job {
  public:
@@ -33,6 +41,8 @@ class Job {
   [[nodiscard]] virtual std::string explain() const = 0;
   // Arguments are aligned to their scalars, and scratch to 16 bytes.
   virtual void run(std::span<std::byte* const> arguments, std::byte* scratch) const = 0;
+  // The same as `run`, or null. It lives as long as the job.
+  [[nodiscard]] virtual const Shortcut* shortcut() const { return nullptr; }
 };
 
 struct Options {

@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/numbers.hpp"
 #include "cpu/fusion.hpp"
-#include "cpu/memory.hpp"
+#include "cpu/thread_memory.hpp"
 #include "cpu/thread_pool.hpp"
 
 namespace ringlet::cpu {
@@ -63,8 +63,8 @@ class Pass final : public Task {
        const Loops& lines)
       : kernels_(kernels),
         steps_(pass.steps),
-        load_(kernels, pass.load, steps_->positions(), to_load(in, pass), Site::load),
-        store_(kernels, pass.store, steps_->positions(), out, Site::store),
+        load_(kernels, pass.load, steps_->positions(), to_load(in, pass), Occasion::load),
+        store_(kernels, pass.store, steps_->positions(), out, Occasion::store),
         line_count_(iterations(lines)),
         outer_(simplified(lines)),
         sum_(pass.turn ? in.sum : Loop{}),
@@ -75,7 +75,7 @@ class Pass final : public Task {
     if (pass.turn) {
       back_ = pass.turn->steps;
       spectrum_.emplace(kernels, pass.turn->spectrum, steps_->positions(), spectrum_of(in),
-                        Site::spectrum);
+                        Occasion::spectrum);
       tile_bytes_ = std::max(tile_bytes_, back_->rows() * kernels.row_bytes);
       work_rows_ = std::max(work_rows_, back_->work_rows());
     }
@@ -167,9 +167,9 @@ class Pass final : public Task {
   }
 
   void run_tiles(const Frame& frame, std::int64_t begin, std::int64_t end) const {
-    static thread_local AlignedBytes own;
     const std::int64_t tile_count = bank_.length > 1 ? 3 + sum_.length : (sum_.length > 1 ? 3 : 2);
-    std::byte* memory = own.reserve(tile_count * tile_bytes_ + work_rows_ * kernels_.row_bytes);
+    std::byte* memory =
+        thread_memory(Purpose::tile, tile_count * tile_bytes_ + work_rows_ * kernels_.row_bytes);
     std::byte* work = memory + tile_count * tile_bytes_;
     for (std::int64_t tile = begin; tile < end;) {
       Cursor cursor = locate(tile);

@@ -8,6 +8,7 @@
 #include "core/numbers.hpp"
 #include "cpu/job.hpp"
 #include "cpu/registration_loops.hpp"
+#include "cpu/thread_memory.hpp"
 #include "cpu/thread_pool.hpp"
 
 namespace ringlet::cpu {
@@ -104,12 +105,6 @@ std::byte* aligned(std::byte* memory) {
   return memory + (-reinterpret_cast<std::uintptr_t>(memory) % cache_line);
 }
 
-std::byte* private_memory(std::size_t bytes) {
-  thread_local std::vector<std::byte> memory;
-  if (memory.size() < bytes) memory = std::vector<std::byte>(bytes);
-  return memory.data();
-}
-
 class RegistrationJob final : public Job {
  public:
   RegistrationJob(const RegistrationProblem& problem, const std::shared_ptr<ThreadPool>& pool)
@@ -150,7 +145,8 @@ class RegistrationJob final : public Job {
 
   void run(std::span<std::byte* const> arguments, std::byte* scratch) const override {
     const auto run_pairs = [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
-      std::byte* work = aligned(scratch_bytes() > 0 ? scratch : private_memory(work_bytes_));
+      std::byte* work =
+          aligned(scratch_bytes() > 0 ? scratch : thread_memory(Purpose::spectra, work_bytes_));
       for (std::int64_t index = begin; index < end; ++index) {
         const auto row = method::result_row(find_shift(start_pair(arguments, index, work), work));
         std::copy(row.end() - problem_.result_floats(), row.end(),

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-// A Pack holds its vector as a member, which vectors of unknown size cannot be.
-#ifndef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
-#endif
+#include "cpu/simd/targets.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/registration_loops.cpp"
 #include <hwy/foreach_target.h>
@@ -56,11 +54,15 @@ void convert(const std::byte* origin, std::int64_t first, std::int64_t stride, i
   }
 }
 
+std::int64_t index_of(const PairState::Image& image, const method::PerAxis<std::int64_t>& at) {
+  return at[plane_axis] * image.strides[plane_axis] + at[row_axis] * image.strides[row_axis] +
+         at[column_axis] * image.strides[column_axis];
+}
+
 HWY_NOINLINE void read_pixels(const PairState::Image& image,
                               const method::PerAxis<std::int64_t>& at, int count, float* to) {
   const std::int64_t stride = image.strides[column_axis];
-  const std::int64_t first = at[plane_axis] * image.strides[plane_axis] +
-                             at[row_axis] * image.strides[row_axis] + at[column_axis] * stride;
+  const std::int64_t first = index_of(image, at);
   switch (image.scalar) {
     case Scalar::u8:
       return convert<std::uint8_t>(image.origin, first, stride, count, to);
@@ -92,20 +94,26 @@ class ImageRows {
     for (int x = 0; x < tile.columns; x += lanes) store(pivot_, &pixels_[x]);
   }
 
-  void read(int y) {
+  // Whole vectors of contiguous floats are used where they lie.
+  [[nodiscard]] const float* read(int y) {
     const auto lengths = pair_.frame.lengths();
     const auto count = std::min<std::int64_t>(tile_.columns, lengths[column_axis] - tile_.column);
-    if (tile_.plane >= lengths[plane_axis] || tile_.row + y >= lengths[row_axis] || count <= 0)
-      return;
-    read_pixels(pair_.images[image_], {tile_.plane, tile_.row + y, tile_.column}, count,
-                pixels_.data());
+    if (tile_.plane >= lengths[plane_axis] || tile_.row + y >= lengths[row_axis] || count <= 0) {
+      return pixels_.data();
+    }
+    const PairState::Image& image = pair_.images[image_];
+    const method::PerAxis<std::int64_t> at{tile_.plane, tile_.row + y, tile_.column};
+    if (image.scalar == Scalar::f32 && image.strides[column_axis] == 1 && count == tile_.columns &&
+        count % lanes == 0) {
+      return reinterpret_cast<const float*>(image.origin) + index_of(image, at);
+    }
+    read_pixels(image, at, count, pixels_.data());
+    return pixels_.data();
   }
 
   [[nodiscard]] Pack pivot() const { return pivot_; }
-  [[nodiscard]] Pack pixel(int x) const { return load(&pixels_[x]); }
-  [[nodiscard]] Pack weight(int y, int x) const {
-    return load(&column_weights_[x]) * row_weights_[y];
-  }
+  [[nodiscard]] Pack row_weight(int y) const { return row_weights_[y]; }
+  [[nodiscard]] Pack column_weight(int x) const { return load(&column_weights_[x]); }
 
  private:
   [[nodiscard]] Pack weight_along(Axis axis, const Pack& position) const {
@@ -175,25 +183,40 @@ struct Bins {
     return method::phase_ramp<Pack>(line, pair.start[axis]);
   }
 
-  [[nodiscard]] method::Bin<Pack> at(int y, int x) const {
+  // One row, and the row that mirrors it.
+  struct Row {
+    const float* own;
+    const float* opposite;
+    std::int64_t width;
+    std::int64_t first_column;
+    Pack band;
+    Pack round;
+  };
+
+  [[nodiscard]] Row row(int y) const {
     const auto mirror = [&](Axis axis, std::int64_t index) {
       return index == 0 ? 0 : pair.frame[axis].padded - index;
     };
-    const std::int64_t width = pair.frame[column_axis].padded;
-    const std::int64_t row = tile.row + y;
-    const std::int64_t column = tile.column + x;
-    const float* opposite =
-        pair.spectrum_row(mirror(plane_axis, tile.plane), mirror(row_axis, row));
-    const Complex backward = load_complex(opposite + 2 * (width - column - (lanes - 1)));
+    return {pair.spectrum_row(tile.plane, tile.row + y),
+            pair.spectrum_row(mirror(plane_axis, tile.plane), mirror(row_axis, tile.row + y)),
+            pair.frame[column_axis].padded,
+            tile.column,
+            rows.one(y).band,
+            pair.round};
+  }
+
+  [[nodiscard]] method::Bin<Pack> at(const Row& row, int x) const {
+    const std::int64_t column = row.first_column + x;
+    const float* opposite = row.opposite;
+    const Complex backward = load_complex(opposite + 2 * (row.width - column - (lanes - 1)));
     Complex mirrored{reversed(backward.real), reversed(backward.imag)};
     if (column == 0) {
       const Pack first = count_from(0) < 1;
       mirrored = {select(first, opposite[0], mirrored.real),
                   select(first, opposite[1], mirrored.imag)};
     }
-    return method::whiten<Pack>(pair.round,
-                                load_complex(pair.spectrum_row(tile.plane, row) + 2 * column),
-                                mirrored, rows.one(y).band * columns.many(x).band);
+    return method::whiten<Pack>(row.round, load_complex(row.own + 2 * column), mirrored,
+                                row.band * columns.many(x).band);
   }
 
   const PairState& pair;
@@ -207,35 +230,56 @@ HWY_FLATTEN TileResult sum_pixels(const PairState& pair, const PairTile& tile) {
   TileResult result{};
   for (int image = 0; image < 2; ++image) {
     ImageRows rows(pair, tile, image);
+    const Pack pivot = rows.pivot();
     method::PixelSums<Pack> sums;
     for (int y = 0; y < tile.rows; ++y) {
-      rows.read(y);
+      const float* pixels = rows.read(y);
+      // Rows that are summed apart do not wait for each other.
+      method::PixelSums<Pack> row;
       for (int x = 0; x < tile.columns; x += lanes) {
-        method::add_pixel(sums, rows.pixel(x), rows.pivot(), rows.weight(y, x));
+        method::add_pixel(row, load(pixels + x), pivot, rows.column_weight(x));
       }
+      const Pack weight = rows.row_weight(y);
+      sums = {fma(row[0], weight, sums[0]), fma(row[1], weight, sums[1]),
+              fma(row[2], weight, sums[2])};
     }
     put_totals(sums, &result[image * sums.size()]);
   }
   return result;
 }
 
-Pack windowed(const ImageRows& rows, const method::Normalization<float>& by, int y, int x) {
-  return method::windowed(rows.pixel(x), rows.pivot(), rows.weight(y, x), {by.mean, by.scale});
-}
+// What stays the same along a row, held where stores cannot be thought to change it.
+struct WindowedRow {
+  WindowedRow(ImageRows& rows, const method::Normalization<float>& by, int y)
+      : rows(rows),
+        pixels(rows.read(y)),
+        pivot(rows.pivot()),
+        weight(rows.row_weight(y)),
+        normalization{by.mean, by.scale} {}
+
+  [[nodiscard]] Pack at(int x) const {
+    return method::windowed(load(pixels + x), pivot, rows.column_weight(x) * weight, normalization);
+  }
+
+  const ImageRows& rows;
+  const float* pixels;
+  Pack pivot;
+  Pack weight;
+  method::Normalization<Pack> normalization;
+};
 
 HWY_FLATTEN TileResult window(const PairState& pair, const PairTile& tile) {
   ImageRows reference(pair, tile, 0);
   ImageRows moved(pair, tile, 1);
-  const auto normalization = pair.normalization;
+  const int columns = tile.columns;
   for (int y = 0; y < tile.rows; ++y) {
-    reference.read(y);
-    moved.read(y);
+    const WindowedRow real(reference, pair.normalization[0], y);
+    const WindowedRow imag(moved, pair.normalization[1], y);
     float* row = pair.spectrum_row(tile.plane, tile.row + y) + 2 * tile.column;
-    for (int x = 0; x < tile.columns; x += lanes) {
-      store_complex(
-          {windowed(reference, normalization[0], y, x), windowed(moved, normalization[1], y, x)},
-          row + 2 * x, tile.columns - x);
-    }
+    int x = 0;
+    for (; x + lanes <= columns; x += lanes)
+      store_complex({real.at(x), imag.at(x)}, row + 2 * x, lanes);
+    if (x < columns) store_complex({real.at(x), imag.at(x)}, row + 2 * x, columns - x);
   }
   return {};
 }
@@ -246,10 +290,11 @@ HWY_FLATTEN TileResult fill_surface(const PairState& pair, const PairTile& tile)
   method::Strength<Pack> strength;
   for (int y = 0; y < tile.rows; ++y) {
     float* row = pair.surface_row(tile.plane, tile.row + y) + 2 * tile.column;
-    for (int x = 0; x < tile.columns; x += lanes) {
-      const method::Bin<Pack> bin = bins.at(y, x);
+    const Bins::Row spectrum = bins.row(y);
+    for (int x = 0, columns = tile.columns; x < columns; x += lanes) {
+      const method::Bin<Pack> bin = bins.at(spectrum, x);
       method::add_strength(strength, bin, bins.columns.many(x).share);
-      store_complex(bin.value, row + 2 * x, tile.columns - x);
+      store_complex(bin.value, row + 2 * x, columns - x);
     }
     if (last) std::fill_n(row + 2 * tile.columns, 2, 0.0F);
   }
@@ -285,8 +330,9 @@ HWY_FLATTEN TileResult sum_bins_from(const PairState& pair, const PairTile& tile
   method::Strength<Pack> strength;
   method::NewtonSums<Pack> sums;
   for (int y = 0; y < tile.rows; ++y) {
-    for (int x = 0; x < tile.columns; x += lanes) {
-      const method::Bin<Pack> bin = bins.at(y, x);
+    const Bins::Row spectrum = bins.row(y);
+    for (int x = 0, columns = tile.columns; x < columns; x += lanes) {
+      const method::Bin<Pack> bin = bins.at(spectrum, x);
       method::add_strength(strength, bin, bins.columns.many(x).share);
       method::add_newton_terms(
           sums, First, bin, bins.rows.one_ramp(y) * bins.columns.many_ramps(x),

@@ -55,9 +55,10 @@ inline Pack fma(const Pack& a, const Pack& b, const Pack& c) {
 inline Pack exp2(const Pack& a) {
   return Pack(hn::Exp(Tag(), (a * std::numbers::ln2_v<float>).vector));
 }
-// Good to 16 bits or more, which is plenty for weights.
+// Good to 11 bits or more, which is enough for weights. Only x86 guesses that well.
 inline Pack rsqrt(const Pack& a) {
   const Pack guess(hn::ApproximateReciprocalSqrt(a.vector));
+  if constexpr (HWY_ARCH_X86 && lanes > 1) return guess;
   return guess * fma(a * guess, guess * -0.5F, 1.5F);
 }
 

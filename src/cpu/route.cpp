@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cpu/pass.hpp"
+
 namespace ringlet::cpu {
 namespace {
 
@@ -28,9 +30,10 @@ std::vector<std::size_t> ordered_axes(const TransformProblem& problem) {
     std::erase_if(order, [&](std::size_t axis) { return problem.axes[axis].length == 1; });
   }
   const std::int64_t way = real_input || is_filter(problem.kind) || problem.type == 3 ? 1 : -1;
+  const std::int64_t outward = problem.kind == Kind::complex_to_real ? -1 : 1;
   const auto rank = [&](std::size_t axis) {
     return std::pair(way * std::max(problem.axes[axis].length, long_axis),
-                     std::abs(problem.axes[axis].output_stride));
+                     outward * std::abs(problem.axes[axis].output_stride));
   };
   std::sort(order.begin(), order.end(),
             [&](std::size_t a, std::size_t b) { return rank(a) < rank(b); });
@@ -191,7 +194,23 @@ Chunking Route::chunking(std::int64_t scratch_budget) const {
   return choose_chunking(items_, std::max(scratch_budget, items_.least_scratch()));
 }
 
-void Route::plan_leg(std::size_t leg, std::int64_t items) {
+// In a work array it depends on the chunk, and is given as 0, unless the axis is the innermost.
+std::int64_t Route::known_middle_stride(std::size_t axis) const {
+  const Axis& along = problem_.axes[axis];
+  const Loop loop = loop_along(problem_, along, 0);
+  if (middle_.slot != Slot::work_array) {
+    return middle_.slot == ends_.in.slot ? loop.in_stride : loop.out_stride;
+  }
+  for (const auto* others : {&problem_.axes, &problem_.batch}) {
+    for (const Axis& other : *others) {
+      if (&other != &along && std::abs(other.output_stride) <= std::abs(along.output_stride))
+        return 0;
+    }
+  }
+  return middle_.entry_bytes();
+}
+
+Route::LegPlan Route::describe_leg(std::size_t leg, std::int64_t items) const {
   const auto& [axis, kind, line] = legs_[leg];
   const Slot in = leg == 0 ? ends_.in.slot : middle_.slot;
   const Slot out = is_last(leg) ? ends_.out.slot : middle_.slot;
@@ -201,24 +220,61 @@ void Route::plan_leg(std::size_t leg, std::int64_t items) {
                       !shared && !is_cropped(line) && (!is_last(leg) || output_may_hold_work())};
   const std::int64_t terms = leg == summing_leg_ ? middle_terms() : 1;
   const Lines lines{items * (item_entries(leg) / extent(axis, leg) / terms), side_by_side(line)};
-  const auto reduced = [&](Kind way, const Axis& ends) {
-    Reduction reduction = reduce(problem_, way, ends);
-    if (is_last(leg)) reduction.scale = problem_.scale;
-    return reduction;
-  };
-  if (is_filter(kind)) {
-    const bool real = kind == Kind::real_filter;
-    Axis back = legs_[leg].line;
-    back.input_length = back.length;
-    const Reduction forward = reduce(problem_, real ? Kind::real_to_complex : Kind::forward,
-                                     {back.length, legs_[leg].line.input_length});
-    const Reduction backward = reduced(real ? Kind::complex_to_real : Kind::backward, back);
-    plans_.emplace_back(kernels_, plan_filter(kernels_, forward, backward, lines), lines,
-                        ends_.in.sum.length);
+  LegPlan plan{{kind, line, {}, lines, ends_.in, ends_.out, shared}, free};
+  const Loop loop = loop_along(problem_, problem_.axes[axis], 0);
+  plan.job.in.entry_stride = loop.in_stride;
+  plan.job.out.entry_stride = loop.out_stride;
+  if (leg > 0) plan.job.in = {middle_, known_middle_stride(axis)};
+  if (!is_last(leg)) plan.job.out = {middle_, known_middle_stride(axis)};
+  if (leg != summing_leg_) plan.job.in.sum = {};
+  return plan;
+}
+
+AxisPlan Route::plan_tiles(const LegPlan& plan) const {
+  return {kernels_, plan_line(kernels_, plan.job.reduction, plan.job.lines, plan.free),
+          plan.job.lines, 1};
+}
+
+AxisPlan Route::plan_turn(std::size_t leg, Lines lines) const {
+  const bool real = legs_[leg].kind == Kind::real_filter;
+  Axis line = legs_[leg].line;
+  const Reduction forward = reduce(problem_, real ? Kind::real_to_complex : Kind::forward,
+                                   {line.length, line.input_length});
+  line.input_length = line.length;
+  Reduction backward = reduce(problem_, real ? Kind::complex_to_real : Kind::backward, line);
+  if (is_last(leg)) backward.scale = problem_.scale;
+  return {kernels_, plan_filter(kernels_, forward, backward, lines), lines, ends_.in.sum.length};
+}
+
+void Route::plan_leg(std::size_t leg, std::int64_t items) {
+  LegPlan& plan = plans_.emplace_back(describe_leg(leg, items));
+  direct::AxisJob& job = plan.job;
+  if (is_filter(job.kind)) {
+    plan.tiles = plan_turn(leg, job.lines);
   } else {
-    plans_.emplace_back(kernels_, plan_line(kernels_, reduced(kind, line), lines, free), lines, 1);
+    job.reduction = reduce(problem_, job.kind, job.axis);
+    if (is_last(leg)) job.reduction.scale = problem_.scale;
+    plan.rows = direct::plan_rows(kernels_, job);
+    if (!plan.rows && !direct::may_be_columns(kernels_, job)) plan.tiles = plan_tiles(plan);
   }
-  least_for_lines_ = std::max(least_for_lines_, plans_.back().least_scratch());
+  if (plan.rows) least_for_lines_ = std::max(least_for_lines_, direct::least_scratch(*plan.rows));
+  if (plan.tiles) least_for_lines_ = std::max(least_for_lines_, plan.tiles->least_scratch());
+}
+
+void Route::add_leg(Tasks& tasks, std::size_t leg, Loops lines, std::int64_t scratch_offset,
+                    std::int64_t scratch_budget) const {
+  const LegPlan& plan = plans_[leg];
+  const Ends ends = ends_of(leg, lines);
+  if (plan.tiles) {
+    return plan.tiles->add_tasks(tasks, ends.in, ends.out, lines, scratch_offset, scratch_budget);
+  }
+  direct::AxisJob job = plan.job;
+  job.in = ends.in;
+  job.out = ends.out;
+  auto task = plan.rows ? direct::make_rows_task(plan.rows, job, simplified(lines), scratch_offset)
+                        : direct::make_columns_task(kernels_, job, simplified(lines));
+  if (task) return tasks.push_back(std::move(task));
+  plan_tiles(plan).add_tasks(tasks, ends.in, ends.out, lines, scratch_offset, scratch_budget);
 }
 
 void Route::add_tasks(Tasks& tasks, const Loops& items, std::int64_t scratch_offset,
@@ -277,16 +333,53 @@ void Route::add_legs(Tasks& tasks, const Loops& items, std::int64_t scratch_offs
   all.insert(all.end(), items.begin(), items.end());
   all.push_back(ends_.in.sum);
   const std::vector<std::int64_t> middle = middle_strides(all);
-  for (std::size_t leg = 0; leg < legs_.size(); ++leg) {
+  const auto lines_of = [&](std::size_t leg) {
     Loops lines = all;
     for (std::size_t i = 0; i < lines.size(); ++i) {
       if (i < rank) lines[i].length = extent(i, leg);
       if (leg > 0) lines[i].in_stride = middle[i];
       if (!is_last(leg)) lines[i].out_stride = middle[i];
     }
-    const Ends ends = ends_of(leg, lines);
-    plans_[leg].add_tasks(tasks, ends.in, ends.out, lines, scratch_offset, scratch_budget);
+    return lines;
+  };
+  for (std::size_t leg = 0; leg < legs_.size(); ++leg) {
+    const std::optional<std::size_t> across = axis_across_planes(leg);
+    if (!across) {
+      add_leg(tasks, leg, lines_of(leg), scratch_offset, scratch_budget);
+      continue;
+    }
+    Loop planes = lines_of(leg)[*across];
+    planes.out_stride = lines_of(leg + 1)[*across].out_stride;
+    const Units units{planes.length, iterations(items) * items_.bytes / middle_extent(*across)};
+    add_chunked(tasks,
+                {{planes},
+                 plans_[leg].job.in.slot,
+                 plans_[leg + 1].job.out.slot,
+                 choose_chunking(units, 0)},
+                [&](Tasks& body, const Loops& chunk) {
+                  for (const std::size_t each : {leg, leg + 1}) {
+                    Loops lines = lines_of(each);
+                    lines[*across].length = iterations(chunk);
+                    add_leg(body, each, lines, scratch_offset, scratch_budget);
+                  }
+                });
+    ++leg;
   }
+}
+
+// Two legs along the closest axes of a large item go plane by plane, while each is in the cache.
+std::optional<std::size_t> Route::axis_across_planes(std::size_t leg) const {
+  const bool inward = problem_.kind == Kind::complex_to_real;
+  if (is_filter(problem_.kind) || legs_.size() < 3 || items_.bytes <= largest_own_room / 2 ||
+      leg != (inward ? legs_.size() - 2 : 0)) {
+    return {};
+  }
+  const Leg& across = inward ? legs_.front() : legs_.back();
+  const auto is_closer = [&](const Leg& other) {
+    return std::abs(other.line.output_stride) < std::abs(across.line.output_stride);
+  };
+  if (!is_closer(legs_[leg]) || !is_closer(legs_[leg + 1])) return {};
+  return across.axis;
 }
 
 }  // namespace ringlet::cpu

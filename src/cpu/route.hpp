@@ -2,9 +2,11 @@
 // back again.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "cpu/axis.hpp"
+#include "cpu/direct/axis.hpp"
 #include "cpu/places.hpp"
 
 namespace ringlet::cpu {
@@ -56,6 +58,14 @@ class Route {
     Axis line;  // With this leg's own padding and cropping.
   };
 
+  // How a leg is done: as direct rows, else as direct columns if its loops allow, else in tiles.
+  struct LegPlan {
+    direct::AxisJob job;
+    FreeEnds free;
+    std::shared_ptr<const direct::Line> rows;
+    std::optional<AxisPlan> tiles;  // Not made in advance where columns are likely.
+  };
+
   void choose_legs(const std::vector<std::size_t>& order);
   void keep_legs(Stretch::Side side);
   [[nodiscard]] bool is_last(std::size_t leg) const { return leg + 1 == legs_.size(); }
@@ -69,9 +79,16 @@ class Route {
   [[nodiscard]] bool side_by_side(const Axis& axis) const;
   [[nodiscard]] Units measure_items(std::int64_t count) const;
   [[nodiscard]] Chunking chunking(std::int64_t scratch_budget) const;
+  [[nodiscard]] std::int64_t known_middle_stride(std::size_t axis) const;
+  [[nodiscard]] LegPlan describe_leg(std::size_t leg, std::int64_t items) const;
+  [[nodiscard]] AxisPlan plan_tiles(const LegPlan& plan) const;
+  [[nodiscard]] AxisPlan plan_turn(std::size_t leg, Lines lines) const;
   void plan_leg(std::size_t leg, std::int64_t items);
+  void add_leg(Tasks& tasks, std::size_t leg, Loops lines, std::int64_t scratch_offset,
+               std::int64_t scratch_budget) const;
   [[nodiscard]] std::vector<std::int64_t> middle_strides(const Loops& loops) const;
   [[nodiscard]] Ends ends_of(std::size_t leg, Loops& lines) const;
+  [[nodiscard]] std::optional<std::size_t> axis_across_planes(std::size_t leg) const;
   void add_legs(Tasks& tasks, const Loops& items, std::int64_t scratch_offset,
                 std::int64_t scratch_budget) const;
 
@@ -83,7 +100,7 @@ class Route {
   std::size_t summing_leg_ = 0;
   Storage middle_;
   Units items_;
-  std::vector<AxisPlan> plans_;
+  std::vector<LegPlan> plans_;
   std::int64_t least_for_lines_ = 0;
 };
 

@@ -13,6 +13,7 @@
 
 namespace ringlet::cpu {
 
+class Shortcut;
 class ThreadPool;
 
 enum class Slot : std::uint8_t {
@@ -90,6 +91,8 @@ class Task {
  public:
   virtual ~Task() = default;
   virtual void run(const Frame& frame) const = 0;
+  // From the input to the output, if it has one.
+  [[nodiscard]] virtual const Shortcut* shortcut() const { return nullptr; }
   // Its share of a job, in the sense of `parallel_for`.
   [[nodiscard]] virtual std::int64_t points() const = 0;
   // The end of the scratch that it uses, or 0.

@@ -10,8 +10,8 @@ namespace {
 
 // Only an interleaved array can move both parts at once, and a real one has no imaginary part. A
 // step takes and gives whole entries, whatever the array.
-LineMap suited_to(const LineMap& map, const LineStorage& storage, Site site) {
-  if (storage.fusion != nullptr) return site == Site::load ? map : without_corrections(map);
+LineMap suited_to(const LineMap& map, const LineStorage& storage, Occasion occasion) {
+  if (storage.fusion != nullptr) return occasion == Occasion::load ? map : without_corrections(map);
   const Form form = storage.form;
   if (form == Form::interleaved) return map;
   LineMap suited = unpaired(map);
@@ -89,15 +89,16 @@ Transfer::Piece Transfer::piece(const TileView& view, const Segment& segment,
 }
 
 Transfer::Transfer(const Kernels& kernels, const TileView& view, Positions positions,
-                   const LineStorage& storage, Site site)
-    : mover_(kernels, storage.scalar, site == Site::store ? Direction::scatter : Direction::gather),
-      site_(site),
+                   const LineStorage& storage, Occasion occasion)
+    : mover_(kernels, storage.scalar,
+             occasion == Occasion::store ? Direction::scatter : Direction::gather),
+      occasion_(occasion),
       storage_(storage),
       vector_bytes_(kernels.vector_bytes),
       tile_step_(view.real ? kernels.vector_bytes : kernels.row_bytes),
       view_rows_(view.rows),
       positions_in_lanes_(positions.per_block > 1) {
-  const LineMap map = suited_to(view.map, storage, site);
+  const LineMap map = suited_to(view.map, storage, occasion);
   for (std::int64_t first = 0; first < positions.count; first += positions.per_block) {
     const auto lanes =
         static_cast<int>(std::min<std::int64_t>(positions.per_block, positions.count - first));
@@ -139,8 +140,8 @@ void Transfer::fuse(const Frame& frame, const LaneRun& lines, const Piece& piece
   Entries entries{area, imag - real, piece.places};
   entries.places.first += frame.place + lines.place;
   if (!positions_in_lanes_) entries.places.per_lane = lines.place_stride;
-  if (site_ == Site::load) return storage_.fusion->load(frame, entries, storage_.sum);
-  if (site_ == Site::store) return storage_.fusion->store(frame, entries);
+  if (occasion_ == Occasion::load) return storage_.fusion->load(frame, entries, storage_.sum);
+  if (occasion_ == Occasion::store) return storage_.fusion->store(frame, entries);
   storage_.fusion->filter(frame, entries);
 }
 

@@ -31,12 +31,12 @@ struct LaneRun {
   int lanes = 0;
 };
 
-enum class Site : std::uint8_t { load, spectrum, store };
+enum class Occasion : std::uint8_t { load, spectrum, store };
 
 class Transfer {
  public:
   Transfer(const Kernels& kernels, const TileView& view, Positions positions,
-           const LineStorage& storage, Site site);
+           const LineStorage& storage, Occasion occasion);
 
   void run(const Frame& frame, const LaneRun& lines, const Tile& tile) const;
 
@@ -69,7 +69,7 @@ class Transfer {
             const Rectangle& area) const;
 
   Mover mover_;
-  Site site_;
+  Occasion occasion_;
   LineStorage storage_;
   std::int64_t vector_bytes_;
   std::int64_t tile_step_;

@@ -98,8 +98,16 @@ class TransformJob final : public Job {
       if (operand.form == Form::split) return {first, arguments[operand.argument + 1] + offset};
       return {first, first + bytes_of(operand.scalar)};
     };
-    const Frame frame{{locate(input_), locate(output_)}, scratch, options_.pool.get(), arguments};
+    // Every slot gets a value, since clearing the others first would be slow.
+    const Frame::Parts in = locate(input_);
+    const Frame frame{{in, locate(output_), in, in, in}, scratch, options_.pool.get(), arguments};
     for (const auto& task : tasks_) task->run(frame);
+  }
+
+  [[nodiscard]] const Shortcut* shortcut() const override {
+    const bool simple = tasks_.size() == 1 && input_.offset == 0 && output_.offset == 0 &&
+                        input_.argument == 0 && output_.argument <= 1;
+    return simple ? tasks_.front()->shortcut() : nullptr;
   }
 
  private:

@@ -185,8 +185,8 @@ TEST(FusedPlans, OverlapAddIsOnePassWithNoTransform) {
       .output = {.form = Form::real, .argument = 1},
       .axes = {{}},
       .batch = {{32, 32, 100, 40}, {40, 40, 1, 1}},
-      .load = {.windows = {{{0, {0, 1, 0, -1}}, 30}, {{0, {0, 0, 1, 40}}, 100}}, .elements = 3000},
-      .store = {Step{{{{Op::value}}, 0}}, {{{0, {0, 40, 1, 0}}, 1260}}, 1260},
+      .load = {.windows = {{{0, {0, 1, 0, -1}}, 30}, {{0, {0, 0, 1, 40}}, 100}}},
+      .store = {Step{{{{Op::value}}, 0}}, {{{0, {0, 40, 1, 0}}, 1260}}},
       .summed = Axis{3, 3, 40 - 100}};
   EXPECT_EQ(count_in_plan(problem, "pass:"), 1);
   EXPECT_EQ(count_in_plan(problem, "DFT"), 0);

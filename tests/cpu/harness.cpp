@@ -10,6 +10,7 @@
 
 #include "api/transform_problem.hpp"
 #include "conformance/check.hpp"
+#include "cpu/thread_memory.hpp"
 
 namespace ringlet::cpu {
 namespace {
@@ -39,6 +40,7 @@ conformance::Runner runner_for(const TransformSpec& spec) {
 void run_job(const Job& job, const std::vector<std::byte*>& arguments) {
   const std::vector<std::byte> guard(64, std::byte{0xff});
   std::vector<std::byte> scratch(job.scratch_bytes() + guard.size(), guard.front());
+  fill_thread_memory(guard.front());
   job.run(arguments, scratch.data());
   EXPECT_TRUE(std::equal(guard.rbegin(), guard.rend(), scratch.rbegin())) << "overran its scratch";
 }

@@ -27,7 +27,7 @@ constexpr std::array<std::pair<Transform, int>, 12> every_kind{{{Transform::fft,
                                                                 {Transform::dst, 3},
                                                                 {Transform::dst, 4}}};
 
-// The scratch is exactly as large as declared, and NaN.
+// The scratch is exactly as large as declared. It and the thread's own memory hold NaNs.
 void run_job(const Job& job, const std::vector<std::byte*>& arguments);
 
 TransformSpec spec_of(Transform kind, DType dtype, const Shape& shape, std::vector<int> axes = {});

@@ -16,6 +16,8 @@ constexpr float nan = std::numeric_limits<float>::quiet_NaN();
 
 TEST_P(Independence, OfThreadsAndAlignment) {
   for (const TransformSpec& spec : {spec_for(Transform::fft, false, {1001, 200}, {1}),
+                                    spec_for(Transform::ifft, false, {9001, 12}, {1}),
+                                    spec_for(Transform::rfft, false, {50, 60, 70}, {0, 1, 2}),
                                     spec_for(Transform::rfft, false, {1 << 19}, {0}),
                                     spec_for(Transform::fft, false, {65537}, {0}),
                                     spec_for(Transform::irfft, false, {101, 48, 50}, {1, 2}),

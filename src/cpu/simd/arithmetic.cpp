@@ -2,42 +2,13 @@
 #include <utility>
 
 #include "cpu/simd/kernels.hpp"
+#include "cpu/simd/recipes.hpp"
 #include "cpu/simd/targets.hpp"
-#include "math/butterfly.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd/arithmetic.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
-
-#ifndef RINGLET_CPU_RECIPES
-#define RINGLET_CPU_RECIPES
-namespace ringlet::cpu {
-
-template <int Radix>
-constexpr math::Butterfly<Radix> recipe(Radix);
-
-// Loading each input at its first use, and storing each bin at once, keeps few values alive.
-template <int Radix>
-constexpr bool is_first_use(int step, int value) {
-  for (int earlier = 0; earlier < step && value < Radix; ++earlier) {
-    const math::ButterflyStep other = recipe<Radix>.step(earlier);
-    if (other.left == value || other.right == value) return false;
-  }
-  return value < Radix;
-}
-
-// −1 for a step whose value is no bin.
-template <int Radix>
-constexpr int bin_of(int step) {
-  for (int bin = 0; bin < Radix; ++bin) {
-    if (recipe<Radix>.output(bin) == Radix + step) return bin;
-  }
-  return -1;
-}
-
-}  // namespace ringlet::cpu
-#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace ringlet::cpu::HWY_NAMESPACE {
@@ -107,15 +78,14 @@ struct On {
   template <int Radix, bool Twiddled, int Index>
   static HWY_INLINE void step(Complex* values, const T* in, std::int64_t in_step, T* out,
                               std::int64_t out_step, const T* twiddles) {
-    constexpr math::ButterflyStep now = recipe<Radix>.step(Index);
-    constexpr int unit = now.factor == 1 ? 1 : (now.factor == -1 ? -1 : 0);
-    constexpr int bin = bin_of<Radix>(Index);
+    constexpr CodeletStep now = recipe<Radix>[Index];
+    constexpr int bin = now.bin;
     constexpr int left = now.left;
     constexpr int right = now.right;
     constexpr T factor = static_cast<T>(now.factor);
-    if constexpr (is_first_use<Radix>(Index, left)) values[left] = load(in + left * in_step);
-    if constexpr (is_first_use<Radix>(Index, right)) values[right] = load(in + right * in_step);
-    values[Radix + Index] = combine<now.imaginary, unit>(values[left], values[right], factor);
+    if constexpr (now.loads_left) values[left] = load(in + left * in_step);
+    if constexpr (now.loads_right) values[right] = load(in + right * in_step);
+    values[Radix + Index] = combine<now.imaginary, now.unit>(values[left], values[right], factor);
     if constexpr (Twiddled && bin > 0) {
       const Complex twiddle = broadcast(twiddles + std::int64_t{2} * (bin - 1));
       store(times(values[Radix + Index], twiddle), out + bin * out_step);
@@ -132,16 +102,13 @@ struct On {
   }
 
   template <int Radix>
-  using Steps = std::make_integer_sequence<int, recipe<Radix>.step_count()>;
-
-  template <int Radix>
   static void stage(std::byte* rows, std::int64_t span, std::int64_t blocks,
                     const std::byte* twiddles) {
     const std::int64_t distance = span * row;
     for (T* at = numbers(rows); blocks > 0; --blocks, at += (Radix - 1) * distance) {
       const T* twiddle = numbers(twiddles);
       for (const T* end = at + distance; at != end; at += row) {
-        butterfly<Radix, true>(at, distance, at, distance, twiddle, Steps<Radix>());
+        butterfly<Radix, true>(at, distance, at, distance, twiddle, StepIndices<Radix>());
         twiddle += std::int64_t{2} * (Radix - 1);
       }
     }
@@ -153,7 +120,7 @@ struct On {
     for (std::int64_t block = 0; block < blocks; ++block) {
       butterfly<Radix, false>(numbers(in) + block * Radix * row, row,
                               numbers(out) + places[block] * row, stride * row, nullptr,
-                              Steps<Radix>());
+                              StepIndices<Radix>());
     }
   }
 

@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "core/problem.hpp"
+#include "cpu/simd/interleaved.hpp"
 
 namespace ringlet::cpu {
 
@@ -113,11 +114,13 @@ struct Kernels : Arithmetic, Moves, Pointwise {
         Pointwise(best_pointwise(working_precision)),
         precision(working_precision),
         vector_bytes(std::int64_t{lanes} * bytes_of(working_precision)),
-        row_bytes(2 * vector_bytes) {}
+        row_bytes(2 * vector_bytes),
+        widths(vector_widths(working_precision)) {}
 
   Scalar precision;
   std::int64_t vector_bytes;
   std::int64_t row_bytes;
+  VectorWidths widths;  // For direct transforms.
 };
 
 }  // namespace ringlet::cpu

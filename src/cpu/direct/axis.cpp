@@ -1,0 +1,289 @@
+#include "cpu/direct/axis.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/numbers.hpp"
+#include "cpu/chunks.hpp"
+#include "cpu/direct/strips.hpp"
+#include "cpu/job.hpp"
+#include "cpu/thread_memory.hpp"
+#include "cpu/thread_pool.hpp"
+
+namespace ringlet::cpu::direct {
+namespace {
+
+using Kind = TransformKind;
+
+// Keeps every place within a line, or within its convolution, in a site's reach.
+constexpr std::int64_t longest_line = std::int64_t{1} << 27;
+
+constexpr std::int64_t largest_quick_tile = std::int64_t{128} << 10;
+// More lines than this are not in the second cache, so it pays to fetch them ahead.
+constexpr std::int64_t most_cached_bytes = std::int64_t{1} << 20;
+constexpr std::int64_t group_bytes = std::int64_t{16} << 10;
+
+bool is_plain(const Kernels& kernels, const AxisJob& job) {
+  const auto plain = [&](const LineStorage& side) {
+    return side.scalar == kernels.precision && side.form != Form::split && side.fusion == nullptr &&
+           side.sum.length == 1;
+  };
+  return !kernels.widths.empty() && kernels.widths.back()->width == 1 && plain(job.in) &&
+         plain(job.out) && job.reduction.length > 1 && job.reduction.length <= longest_line;
+}
+
+// Whether it is a Fourier transform with nothing padded, cropped or converted.
+bool is_whole(const AxisJob& job) {
+  const std::int64_t n = job.axis.length;
+  const bool real_input = job.kind == Kind::real_to_complex;
+  const bool real_output = job.kind == Kind::complex_to_real;
+  if (job.kind == Kind::cosine || job.kind == Kind::sine) return false;
+  if ((real_input || real_output) && (n % 2 != 0 || n < 4)) return false;
+  return job.axis.input_length == (real_output ? n / 2 + 1 : n) && job.axis.output_length == 0 &&
+         (job.in.form == Form::real) == real_input && (job.out.form == Form::real) == real_output;
+}
+
+Sense sense_of(const AxisJob& job) {
+  return {job.kind == Kind::backward || job.kind == Kind::complex_to_real, job.reduction.scale};
+}
+
+// A tile has one line in each lane, so enough lines fill its vectors whatever their length.
+bool suits_tiles(const Kernels& kernels, const AxisJob& job) {
+  const std::int64_t n = job.reduction.length;
+  const std::int64_t points = job.reduction.symmetry != Symmetry::none && n % 2 == 0 ? n / 2 : n;
+  const bool rough = largest_prime_factor(n) > largest_looped_radix;
+  // A copy of a long line would be scratch, which tiles do without.
+  if (!is_whole(job) && !rough &&
+      2 * points * kernels.widths.front()->entry_bytes() > largest_own_room - 1024) {
+    return true;
+  }
+  if (job.lines.count < kernels.lanes || points * kernels.row_bytes > largest_quick_tile)
+    return false;
+  if (!is_whole(job)) return true;
+  if (kernels_across(kernels.widths, points) != nullptr) return false;
+  const Method method = choose_method(kernels.widths, points);
+  return method.form != Method::Form::whole ||
+         2 * method.radices.kernels->width < kernels.widths.front()->width ||
+         (method.radices.kernels->width == 1 && largest_prime_factor(n) > 13);
+}
+
+Loop take_innermost(Loops& loops) {
+  if (loops.empty()) return {};
+  const Loop innermost = loops.back();
+  loops.pop_back();
+  return innermost;
+}
+
+class DirectTask : public Task {
+ public:
+  DirectTask(const AxisJob& job, Loops lines)
+      : in_(job.in.slot),
+        out_(job.out.slot),
+        length_(job.reduction.length),
+        count_(iterations(lines)),
+        inner_(take_innermost(lines)),
+        outer_(std::move(lines)),
+        read_bytes_(job.axis.input_length * job.in.entry_bytes()),
+        written_bytes_(output_entries(job) * job.out.entry_bytes()) {}
+
+  [[nodiscard]] std::int64_t points() const final { return count_ * length_; }
+  [[nodiscard]] std::string explain(const std::string& indent, std::int64_t repeats) const final {
+    const std::int64_t lines = repeats * count_;
+    return concat(indent, "pass: DFT ", length_, " as ", name(), "; ", lines, " ", noun(),
+                  "; reads ", lines * read_bytes_, " bytes, writes ", lines * written_bytes_, "\n");
+  }
+
+ protected:
+  [[nodiscard]] virtual std::string name() const = 0;
+  [[nodiscard]] virtual const char* noun() const = 0;
+
+  // Of the units from `begin` to before `end`, which are `per_run` to each iteration of the outer
+  // loops, calls `visit(in, out, first, count)` on those of each iteration.
+  template <class Visit>
+  void for_each_run(const Frame& frame, std::int64_t begin, std::int64_t end, std::int64_t per_run,
+                    const Visit& visit) const {
+    for (std::int64_t run = begin / per_run; run * per_run < end; ++run) {
+      Offsets offsets;
+      offsets.advance(outer_, run);
+      const std::int64_t first = std::max<std::int64_t>(begin - run * per_run, 0);
+      visit(frame[in_][0] + offsets.in, frame[out_][0] + offsets.out, first,
+            std::min(end - run * per_run, per_run) - first);
+    }
+  }
+
+  Slot in_;
+  Slot out_;
+  std::int64_t length_;
+  std::int64_t count_;
+  Loop inner_;
+  Loops outer_;
+  std::int64_t read_bytes_;  // Of a line.
+  std::int64_t written_bytes_;
+
+ private:
+  static std::int64_t output_entries(const AxisJob& job) {
+    if (job.axis.output_length != 0) return job.axis.output_length;
+    return job.kind == Kind::real_to_complex ? job.axis.length / 2 + 1 : job.axis.length;
+  }
+};
+
+class Rows final : public DirectTask, Shortcut {
+ public:
+  Rows(std::shared_ptr<const Line> line, const AxisJob& job, Loops lines,
+       std::int64_t scratch_offset)
+      : DirectTask(job, std::move(lines)),
+        line_(std::move(line)),
+        all_{count_, inner_.in_stride, inner_.out_stride},
+        room_bytes_(line_->room_bytes()),
+        scratch_offset_(scratch_offset),
+        is_small_(outer_.empty() && room_bytes_ == 0 && points() < least_shared_points) {}
+
+  void run(const Frame& frame) const override {
+    is_small_ ? run(frame[in_][0], frame[out_][0]) : run_large(frame);
+  }
+  void run(const std::byte* in, std::byte* out) const override {
+    static constexpr Workspace nothing;
+    line_->run(in, out, all_, nothing);
+  }
+  [[nodiscard]] const Shortcut* shortcut() const override { return is_small_ ? this : nullptr; }
+
+  [[nodiscard]] std::int64_t scratch_end() const override {
+    return room_bytes_ > largest_own_room ? scratch_offset_ + room_bytes_ : 0;
+  }
+
+ private:
+  [[nodiscard]] std::string name() const override { return line_->name(); }
+  [[nodiscard]] const char* noun() const override { return "rows"; }
+
+  // Threads take whole lines if there are enough, and otherwise share each.
+  [[gnu::noinline]] void run_large(const Frame& frame) const {
+    const bool within = scratch_end() > 0 || (length_ >= least_shared_points &&
+                                              count_ < 2 * std::int64_t{thread_count(frame.pool)});
+    parallel_for(within ? nullptr : frame.pool, count_, length_,
+                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                   run_lines(frame, begin, end, within ? frame.pool : nullptr);
+                 });
+  }
+
+  void run_lines(const Frame& frame, std::int64_t begin, std::int64_t end, ThreadPool* pool) const {
+    const Workspace space{scratch_end() > 0 ? frame.scratch + scratch_offset_
+                                            : thread_memory(Purpose::work_lines, room_bytes_),
+                          pool};
+    for_each_run(frame, begin, end, inner_.length,
+                 [&](const std::byte* in, std::byte* out, std::int64_t first, std::int64_t count) {
+                   run_groups(in + first * inner_.in_stride, out + first * inner_.out_stride, count,
+                              space);
+                 });
+  }
+
+  // While a group of lines is transformed, the next is fetched.
+  void run_groups(const std::byte* in, std::byte* out, std::int64_t count,
+                  const Workspace& space) const {
+    const std::int64_t line_bytes = std::max(read_bytes_, written_bytes_);
+    const bool fetches = count_ * line_bytes > most_cached_bytes && line_bytes <= 8 * group_bytes;
+    const std::int64_t group = fetches ? divide_up(group_bytes, line_bytes) : count;
+    for (; count > group; count -= group) {
+      const std::byte* next_in = in + group * inner_.in_stride;
+      std::byte* next_out = out + group * inner_.out_stride;
+      Lookahead ahead{
+          next_in,   next_out, inner_.in_stride, inner_.out_stride, std::min(group, count - group),
+          line_bytes};
+      line_->run(std::exchange(in, next_in), std::exchange(out, next_out),
+                 {group, inner_.in_stride, inner_.out_stride, &ahead}, space);
+    }
+    line_->run(in, out, {count, inner_.in_stride, inner_.out_stride}, space);
+  }
+
+  std::shared_ptr<const Line> line_;
+  Repeats all_;
+  std::int64_t room_bytes_;
+  std::int64_t scratch_offset_;
+  bool is_small_;
+};
+
+class Columns final : public DirectTask {
+ public:
+  Columns(const VectorWidths& widths, const AxisJob& job, Loops lines)
+      : DirectTask(job, std::move(lines)),
+        strips_(kernels_for(widths, inner_.length),
+                {length_, inner_.length, job.in.entry_stride, job.out.entry_stride, job.in_place},
+                sense_of(job)),
+        matrices_(strips_.count() == 1 ? take_innermost(outer_) : Loop{}),
+        per_run_(strips_.count() * matrices_.length),
+        units_(per_run_ * iterations(outer_)) {}
+
+  void run(const Frame& frame) const override {
+    const auto run_units = [&](const std::byte* in, std::byte* out, std::int64_t first,
+                               std::int64_t count) {
+      if (strips_.count() == 1) {
+        return strips_.run_whole(in + first * matrices_.in_stride,
+                                 out + first * matrices_.out_stride,
+                                 {count, matrices_.in_stride, matrices_.out_stride});
+      }
+      for (std::int64_t strip = first; strip < first + count; ++strip) {
+        strips_.run(strip, in, out);
+      }
+    };
+    parallel_for(frame.pool, units_, length_ * strips_.columns(0),
+                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                   for_each_run(frame, begin, end, per_run_, run_units);
+                 });
+  }
+
+  [[nodiscard]] std::int64_t scratch_end() const override { return 0; }
+
+ private:
+  [[nodiscard]] std::string name() const override { return strips_.name(); }
+  [[nodiscard]] const char* noun() const override { return "columns"; }
+
+  Strips strips_;
+  Loop matrices_;  // If each is one strip.
+  std::int64_t per_run_;
+  std::int64_t units_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Line> plan_rows(const Kernels& kernels, const AxisJob& job) {
+  if (!is_plain(kernels, job) || job.in.entry_stride != job.in.entry_bytes() ||
+      job.out.entry_stride != job.out.entry_bytes() || suits_tiles(kernels, job)) {
+    return nullptr;
+  }
+  if (!is_whole(job))
+    return make_mapped_line(kernels.widths, job.reduction, job.in.form, job.out.form);
+  const LineSpec spec{job.axis.length, sense_of(job), job.in_place,
+                      job.lines.count >= kernels.widths.front()->width};
+  return job.reduction.symmetry == Symmetry::none ? make_complex_line(kernels.widths, spec)
+                                                  : make_real_line(kernels.widths, spec);
+}
+
+std::int64_t least_scratch(const Line& line) {
+  return Units{.bytes = line.room_bytes(), .need_room = true}.least_scratch();
+}
+
+std::unique_ptr<Task> make_rows_task(std::shared_ptr<const Line> line, const AxisJob& job,
+                                     Loops lines, std::int64_t scratch_offset) {
+  return std::make_unique<Rows>(std::move(line), job, std::move(lines), scratch_offset);
+}
+
+bool may_be_columns(const Kernels& kernels, const AxisJob& job) {
+  return is_plain(kernels, job) && is_whole(job) && job.reduction.symmetry == Symmetry::none &&
+         job.axis.length <= longest_column &&
+         largest_prime_factor(job.axis.length) <= largest_summed_prime;
+}
+
+std::unique_ptr<Task> make_columns_task(const Kernels& kernels, const AxisJob& job, Loops lines) {
+  const std::int64_t entry = job.in.entry_bytes();
+  const auto in_reach = [&](const LineStorage& side) {
+    return side.entry_stride != 0 &&
+           std::abs(side.entry_stride) < Program::farthest_row / job.axis.length;
+  };
+  if (lines.empty() || lines.back().in_stride != entry || lines.back().out_stride != entry ||
+      !in_reach(job.in) || !in_reach(job.out)) {
+    return nullptr;
+  }
+  return std::make_unique<Columns>(kernels.widths, job, std::move(lines));
+}
+
+}  // namespace ringlet::cpu::direct

@@ -50,7 +50,10 @@ def test_correlate_agrees_with_scipy(data: st.DataObject) -> None:
     b = data.draw(arrays([data.draw(st.integers(1, 12)) for _ in shape], TYPES))
     mode = data.draw(MODES)
     try:
-        expected = scipy.signal.correlate(wide(a), wide(b), mode, "fft")
+        if mode == "valid" and 1 in a.shape + b.shape:  # Only fftconvolve broadcasts such an axis.
+            expected = scipy.signal.fftconvolve(wide(a), np.flip(wide(b)).conj(), mode)
+        else:
+            expected = scipy.signal.correlate(wide(a), wide(b), mode, "direct")
     except ValueError:
         with pytest.raises(ValueError):
             ringlet.correlate(a, b, mode)

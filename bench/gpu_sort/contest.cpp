@@ -6,8 +6,9 @@
 
 namespace ringlet::bench {
 
-SortContest::SortContest(const Card& card, std::int64_t rows, std::int64_t length, bool pairs)
-    : card_(card), spec_{.shape = {rows, length}}, arrays_{rows, length} {
+SortContest::SortContest(const Card& card, std::int64_t rows, std::int64_t length, bool pairs,
+                         int key_bits)
+    : card_(card), spec_{.shape = {rows, length}}, arrays_{rows, length, key_bits} {
   if (rows > 1) {
     spec_.kind = Sort::keys_and_indices;
     spec_.key_type = DType::float32;

@@ -14,7 +14,7 @@ class SortContest {
  public:
   // Several rows are of floats, and give their indices. One is of u32 keys, with u32 values if
   // `pairs`. It times CUB at once, and Ringlet must then give the same bytes.
-  SortContest(const Card& card, std::int64_t rows, std::int64_t length, bool pairs);
+  SortContest(const Card& card, std::int64_t rows, std::int64_t length, bool pairs, int key_bits);
 
   [[nodiscard]] double cub_seconds() const { return cub_seconds_; }
   // Of a copy that moves as many bytes as Ringlet's arguments have.

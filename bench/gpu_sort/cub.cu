@@ -24,7 +24,7 @@ __global__ void fill(SortArrays arrays) {
     static_cast<std::int64_t*>(arrays.values)[i] = i % arrays.length;
     return;
   }
-  static_cast<std::uint32_t*>(arrays.keys)[i] = bits;
+  static_cast<std::uint32_t*>(arrays.keys)[i] = bits >> (32 - arrays.key_bits);
   if (arrays.values != nullptr) static_cast<std::uint32_t*>(arrays.values)[i] = i;
 }
 

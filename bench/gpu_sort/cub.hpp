@@ -12,6 +12,7 @@ namespace ringlet::bench {
 struct SortArrays {
   std::int64_t rows = 1;
   std::int64_t length = 1;
+  int key_bits = 32;  // The higher ones of a u32 key are 0.
   void* keys = nullptr;
   void* sorted_keys = nullptr;
   void* values = nullptr;  // Null if there are none.

@@ -17,6 +17,7 @@ struct Settings {
   std::vector<std::int64_t> lengths;
   std::vector<std::int64_t> row_lengths{16, 64, 256, 1024, 4096, 16384};
   std::int64_t row_keys = 1 << 25;
+  int key_bits = 32;
   bool cuda_only = false;
   std::string json_path;
 };
@@ -36,8 +37,8 @@ class Benchmark {
         cuda_.info().name.c_str(), "", "rows", "length", "copy", "CUB", "CUDA", "", "Vulkan");
   }
 
-  void measure(const std::string& kind, std::int64_t rows, std::int64_t length) {
-    SortContest contest(card_, rows, length, kind == "pairs");
+  void measure(const std::string& kind, std::int64_t rows, std::int64_t length, int key_bits = 32) {
+    SortContest contest(card_, rows, length, kind == "pairs", key_bits);
     const double cub = contest.cub_seconds();
     const double copy = contest.copy_seconds();
     nlohmann::json& result = results_.emplace_back(nlohmann::json{
@@ -79,7 +80,8 @@ class Benchmark {
 void run(const Settings& settings) {
   Benchmark benchmark(settings.cuda_only);
   for (const char* kind : {"keys", "pairs"}) {
-    for (const std::int64_t length : settings.lengths) benchmark.measure(kind, 1, length);
+    for (const std::int64_t length : settings.lengths)
+      benchmark.measure(kind, 1, length, settings.key_bits);
   }
   for (const std::int64_t length : settings.row_lengths) {
     benchmark.measure("rows", std::max<std::int64_t>(settings.row_keys / length, 2), length);
@@ -109,6 +111,8 @@ int main(int argc, char** argv) {
       ->delimiter(',')
       ->check(possible);
   app.add_option("--row-keys", settings.row_keys, "In all rows together")->check(possible);
+  app.add_option("--key-bits", settings.key_bits, "Only this many low bits of a u32 key vary")
+      ->check(CLI::Range(1, 32));
   app.add_flag("--cuda-only", settings.cuda_only, "Leave out Vulkan");
   app.add_option("--json", settings.json_path, "Also write the seconds here, for torch_sort.py");
   try {

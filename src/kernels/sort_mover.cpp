@@ -3,8 +3,14 @@
 #include <array>
 
 namespace ringlet::kernels {
+namespace {
 
 using ir::Value;
+
+// All teams share a run of this many keys, so that none is left to store most of a tile.
+constexpr int long_run = 512;
+
+}  // namespace
 
 SortMover::SortMover(SortFrame& frame, SortRanking& ranking)
     : frame_(frame),
@@ -13,6 +19,7 @@ SortMover::SortMover(SortFrame& frame, SortRanking& ranking)
       ranking_(ranking),
       shelf_(frame, pass_.records.key_words()),
       runs_(frame.share("runs", pass_.tile.digits(), pass_.lines > 0 ? 2 : 1)),
+      long_runs_(frame.share("long_runs", pass_.lines > 0 ? 1 + pass_.tile.keys() / long_run : 0)),
       place_(frame.share("place", 1)) {
   builder_.when(frame.thread < 1,
                 [&] { frame.put(place_, frame.word(0), 0, frame.numbers.place); });
@@ -23,9 +30,14 @@ void SortMover::move(Value run_begin, Value begin, std::optional<Value> keys,
   const bool has_payload = pass_.records.payload != plan::SortRecords::Payload::none;
   const std::vector<SortPlace> sources = ranking_.places(begin, keys);
   std::vector<SortWords> held;
+  held.reserve(sources.size());
   for (const SortPlace& source : sources) held.push_back(frame_.load_key(source));
   const SortWords counts = ranking_.count(ranking_.digits_of(held, sources, frame_.numbers.place));
   if (publish) publish(counts);
+  if (pass_.lines > 0) {
+    builder_.when(frame_.thread < 1,
+                  [&] { frame_.put(long_runs_, frame_.word(0), 0, frame_.word(0)); });
+  }
   const SortWords starts = ranking_.before(counts);
   ranking_.set_starts(starts);
 
@@ -65,6 +77,11 @@ void SortMover::move(Value run_begin, Value begin, std::optional<Value> keys,
 void SortMover::note_run(Value digit, Value target, Value start, Value end) {
   if (pass_.lines == 0) return frame_.put(runs_, digit, 0, target - start);
   builder_.store(runs_, digit, 0, std::array{target, start | ((end - start) << 16)});
+  builder_.when(end - start >= long_run, [&] {
+    const Value number =
+        builder_.atomic(ir::Op::atomic_add, long_runs_, frame_.word(0), 0, frame_.word(1));
+    frame_.put(long_runs_, number, 1, digit);
+  });
 }
 
 SortPlace SortMover::target_at(Value position, int offset, Value valid) {
@@ -97,30 +114,40 @@ void SortMover::store_items(Store store, const std::vector<SortPlace>& targets) 
 // A pass is bound by the number of stores that reach the cache, and one that ends within a line
 // makes two of it. So each team takes whole runs, and stores them along the lines.
 void SortMover::store_lines(Store store) {
-  const int team = pass_.tile.team;
-  const int stretch = pass_.lines * team;
-  frame_.repeat(
-      frame_.thread / team, frame_.word(pass_.tile.digits()), pass_.tile.teams(), [&](Value digit) {
-        const SortWords run = builder_.load(runs_, digit);
-        const Value start = run[1] & 0xffff;
-        const Value count = run[1] >> 16;
-        // At first it may be below 0, and so wrap to beyond the count.
-        const ir::LocalId next = builder_.add_local(frame_.thread % team - run[0] % team);
-        builder_.loop([&] {
-          const Value within = builder_.read(next);
-          const Value source = start + within;
-          std::vector<SortWords> records;
-          std::vector<SortPlace> targets;
-          for (int offset = 0; offset < stretch; offset += team) {
-            targets.push_back(target_at(run[0] + within, offset, within + offset < count));
-            records.push_back(frame_.guarded(targets.back().valid, pass_.records.key_words(),
-                                             [&] { return shelf_.read(source, offset); }));
-          }
-          (frame_.*store)(records, targets);
-          builder_.write(next, within + stretch);
-          builder_.break_if(within + stretch >= count);
-        });
-      });
+  const plan::SortTile& tile = pass_.tile;
+  const Value team = frame_.thread / tile.team;
+  frame_.repeat(team, frame_.word(tile.digits()), tile.teams(), [&](Value digit) {
+    const SortWords run = builder_.load(runs_, digit);
+    builder_.when(run[1] < long_run << 16, [&] { store_run(store, run, frame_.word(0), 1); });
+  });
+  frame_.repeat(frame_.word(0), frame_.get(long_runs_, frame_.word(0)), 1, [&](Value number) {
+    store_run(store, builder_.load(runs_, frame_.get(long_runs_, number, 1)), team, tile.teams());
+  });
+}
+
+// As one of `teams` teams that take its lines in turn.
+void SortMover::store_run(Store store, const SortWords& run, Value team, int teams) {
+  const int line = pass_.tile.team;
+  const int stretch = pass_.lines * line;
+  const Value start = run[1] & 0xffff;
+  const Value count = run[1] >> 16;
+  // At first it may be below 0, and so wrap to beyond the count.
+  const ir::LocalId next =
+      builder_.add_local(team * stretch + frame_.thread % line - run[0] % line);
+  builder_.loop([&] {
+    const Value within = builder_.read(next);
+    const Value source = start + within;
+    std::vector<SortWords> records;
+    std::vector<SortPlace> targets;
+    for (int offset = 0; offset < stretch; offset += line) {
+      targets.push_back(target_at(run[0] + within, offset, within + offset < count));
+      records.push_back(frame_.guarded(targets.back().valid, pass_.records.key_words(),
+                                       [&] { return shelf_.read(source, offset); }));
+    }
+    (frame_.*store)(records, targets);
+    builder_.write(next, within + teams * stretch);
+    builder_.break_if(within + teams * stretch >= count);
+  });
 }
 
 }  // namespace ringlet::kernels

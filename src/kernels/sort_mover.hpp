@@ -26,6 +26,7 @@ class SortMover {
   std::vector<SortPlace> targets_of_items(std::optional<ir::Value> keys);
   void store_items(Store store, const std::vector<SortPlace>& targets);
   void store_lines(Store store);
+  void store_run(Store store, const SortWords& run, ir::Value team, int teams);
   SortPlace target_at(ir::Value position, int offset, ir::Value valid);
 
   SortFrame& frame_;
@@ -33,7 +34,10 @@ class SortMover {
   const plan::SortPass& pass_;
   SortRanking& ranking_;
   SortShelf shelf_;
+  // For each digit, its keys' target less their place on the shelf. To store lines: the target of
+  // its first key, then that key's place and the count in 16 bits each.
   ir::BufferId runs_;
+  ir::BufferId long_runs_;  // Their count, then their digits.
   ir::BufferId place_;
 };
 

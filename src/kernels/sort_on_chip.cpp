@@ -70,10 +70,12 @@ void sort_run(SortFrame& frame, const SortRun& run, Value row_begin) {
   const std::vector<SortPlace> own = ranking.places(frame.word(0), {});
   const auto take = [&] {
     std::vector<SortWords> records;
+    records.reserve(own.size());
     for (const SortPlace& place : own) records.push_back(shelf.read(place.index, place.offset));
     return records;
   };
   std::vector<SortWords> loaded;
+  loaded.reserve(places.size());
   for (const SortPlace& place : places) loaded.push_back(frame.load(place, row_begin));
   for (std::size_t i = 0; i < own.size(); ++i) shelf.write(loaded[i], own[i].index, own[i].offset);
   frame.repeat(frame.word(0), frame.word(pass.places), 1, [&](Value place) {

@@ -257,6 +257,7 @@ void write_count(SortFrame& frame) {
 
   const auto add = [&](Value first, int items) {
     std::vector<SortWords> records;
+    records.reserve(items);
     for (int item = 0; item < items; ++item) {
       records.push_back(frame.load_key({first, item * tile.threads, frame.always()}));
     }

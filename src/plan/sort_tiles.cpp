@@ -40,9 +40,9 @@ SortTile tile_of(const DeviceProfile& profile, int threads, int digit_bits) {
   return tile;
 }
 
-// An upper bound. Only a kernel for PTX has two words for each digit's run.
+// An upper bound. Only PTX stores lines, which takes more words to describe the digits' runs.
 int shared_bytes(const DeviceProfile& profile, const SortTile& tile, int words) {
-  const int runs = tile.digits() * (profile.format == CodeFormat::ptx ? 2 : 1);
+  const int runs = profile.format == CodeFormat::ptx ? 2 * tile.digits() + 32 : tile.digits();
   const int counters = tile.teams() * tile.counters_per_team();
   const int portable = tile.ballots ? 0 : counters + tile.threads;
   constexpr int odds_and_ends = 32;

@@ -61,7 +61,7 @@ TEST_P(SortKernelsOn, EachKindOfKernelSorts) {
       {.rows = 3, .length = 700, .index_bytes = 8},
       {.length = 9000, .value_bytes = 8, .in_place = true},
       {.order = {.end_bit = 16}, .length = 70001, .value_bytes = 4},
-      {.order = one_digit, .length = 1000003, .value_bytes = 4},
+      {.order = one_digit, .length = 1000003, .pattern = KeyPattern::skewed, .value_bytes = 4},
       {.order = one_digit, .length = 30000, .offsets = {0, 9, 300, 2000, 9000, 30000}}};
   for (const SortCase& sort : sorts) {
     if (GetParam().software && sort.length > 700) continue;  // The other tests have these.

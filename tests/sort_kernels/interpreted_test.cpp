@@ -97,7 +97,8 @@ TEST(InterpretedSorts, LargeTilesStoreAlongLines) {
   profile.max_cluster = 1;
   std::uint32_t lined = 0;
   for (std::uint32_t seed = 0; lined < trials(12) && seed < 200; ++seed) {
-    const SortCase sort = random_sort(seed + 4000, 40000);
+    SortCase sort = random_sort(seed + 4000, 40000);
+    sort.pattern = static_cast<KeyPattern>(lined % key_pattern_count);
     const plan::Schedule schedule = plan::schedule(sort.problem(), profile);
     if (pass_of(schedule, schedule.launches.back()).lines == 0) continue;
     EXPECT_TRUE(interpreter_sorts(sort, profile));

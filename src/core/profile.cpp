@@ -14,7 +14,7 @@ std::vector<std::pair<std::string, DeviceProfile>> known_profiles() {
                              .max_threads = 1024,
                              .max_shared_bytes = 227 * 1024,
                              .max_groups = std::numeric_limits<std::int32_t>::max(),
-                             .max_buffers = 16,
+                             .max_buffers = 64,
                              .max_binding_bytes = std::numeric_limits<std::int64_t>::max(),
                              .float64 = true,
                              .int64 = true,
@@ -34,6 +34,7 @@ std::vector<std::pair<std::string, DeviceProfile>> known_profiles() {
   hopper_vulkan.format = CodeFormat::spirv;
   hopper_vulkan.max_shared_bytes = 48 * 1024;
   hopper_vulkan.max_binding_bytes = (std::int64_t{1} << 32) - 512;
+  hopper_vulkan.max_buffers = 16;
   hopper_vulkan.int64 = false;
   hopper_vulkan.narrow_stores = false;
   hopper_vulkan.max_cluster = 1;

@@ -271,6 +271,7 @@ class Emitter {
       case Op::subgroup_barrier:
         return writer_.add("bar.warp.sync", "-1");
       case Op::fence:
+        if (scoped && current().immediate == 1) return memory_.acquire();
         return writer_.add(scoped ? "fence.acq_rel.gpu" : "membar.gl", "");
       case Op::pause:
         if (scoped) writer_.add("nanosleep.u32", "20");

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/error.hpp"
 #include "ir/analysis.hpp"
 
 namespace ringlet::emit {
@@ -56,7 +57,11 @@ std::string PtxMemory::suffix(const PtxAccess& access) const {
   std::string text = space_suffix(buffer, access);
   if (buffer.use == ir::Use::atomic) {
     text.insert(0, scoped_ ? ".relaxed.gpu" : ".volatile");
-  } else if (buffer.use == ir::Use::coherent) {
+  } else if (buffer.use == ir::Use::coherent_streamed && scoped_) {
+    // The shared cache evicts such lines first too.
+    if (access.instruction.op == ir::Op::load) text.insert(0, ".relaxed.gpu");
+    text += ".L1::no_allocate";
+  } else if (ir::is_coherent(buffer.use)) {
     // A compute unit's own cache may hold stale lines, but stores go through it.
     if (access.instruction.op == ir::Op::load) text += ".cg";
   } else {
@@ -136,7 +141,9 @@ std::vector<std::string> PtxMemory::load(const PtxAccess& access) {
     lane = is_narrow(buffer) ? writer_.new_short_register()
                              : writer_.new_register(buffer.value_type());
   }
-  writer_.add("ld" + suffix(access), as_vector(lanes), {address(access)});
+  const std::string place = address(access);
+  writer_.add("ld" + suffix(access), as_vector(lanes), {place});
+  if (buffer.use == ir::Use::atomic && buffer.space != Space::shared) last_atomic_ = place;
   if (is_narrow(buffer)) {
     for (std::string& lane : lanes) lane = widen(lane, buffer.scalar);
   }
@@ -160,6 +167,11 @@ std::string PtxMemory::atomic(const PtxAccess& access, const std::string& operan
   if (used) return writer_.compute(Type::u32, "atom" + tail, {address(access), operand});
   writer_.add("red" + tail, address(access), {operand});
   return "";
+}
+
+void PtxMemory::acquire() {
+  ensure(!last_atomic_.empty(), "a reader's fence to follow a load of an atomic element");
+  writer_.compute(Type::u32, "ld.acquire.gpu.global.u32", {last_atomic_});
 }
 
 void PtxMemory::prefetch(const PtxAccess& access) {

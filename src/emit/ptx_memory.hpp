@@ -39,6 +39,8 @@ class PtxMemory {
   // Gives no register unless the result is `used`.
   std::string atomic(const PtxAccess& access, const std::string& operand, bool used);
   void prefetch(const PtxAccess& access);
+  // Loads the last atomic element again, to acquire it. That costs far less than a fence.
+  void acquire();
 
   // An address that was computed within a branch or a loop is not there after it.
   void open_scope() { scopes_.emplace_back(); }
@@ -56,6 +58,7 @@ class PtxMemory {
   PtxWriter& writer_;
   const ir::Kernel& kernel_;
   bool scoped_;
+  std::string last_atomic_;
   std::vector<std::string> bases_;
   std::vector<Addresses> scopes_{1};
 };

@@ -65,7 +65,7 @@ spv::Id SpirvVariables::declare_buffer(std::uint32_t buffer) {
     module_.add(Section::decorations, spv::OpMemberDecorate,
                 {block, 0, spv::DecorationNonWritable});
   }
-  const bool crosses_groups = source.use == ir::Use::coherent || source.use == ir::Use::atomic;
+  const bool crosses_groups = ir::is_coherent(source.use) || source.use == ir::Use::atomic;
   if (crosses_groups || (orders_buffers_ && source.space == Space::writable)) {
     // Without it, a barrier need not make one thread's writes visible to another.
     module_.add(Section::decorations, spv::OpMemberDecorate, {block, 0, spv::DecorationCoherent});

@@ -106,7 +106,7 @@ enum class Op : std::uint8_t {
   // Between the workgroups of a launch. A writer passes a barrier that orders buffers, and then one
   // of its threads does a fence and changes an atomic element. A reader's thread sees that change
   // and does a fence. After its own such barrier, the reader sees the writes to coherent buffers.
-  fence,
+  fence,  // If `immediate` is 1, it is only a reader's, for its last load of an atomic element.
   // Stands in a loop that waits for another workgroup, which needs `forward_progress`. Only a
   // workgroup that is known to have started may be waited for, as by a ticket from `atomic_add`.
   pause,
@@ -143,10 +143,15 @@ enum class Use : std::uint8_t {
   streamed,  // A hint for a bound buffer: no element is wanted twice by one compute unit.
   // Other workgroups of this launch write it, maybe through another binding. Needs a `fence`.
   coherent,
+  coherent_streamed,  // Both of those.
   // One lane of u32, writable or shared. Every access is indivisible, loads and stores too, and
   // none races with another. They order nothing else.
   atomic,
 };
+
+constexpr bool is_coherent(Use use) {
+  return use == Use::coherent || use == Use::coherent_streamed;
+}
 
 // An array whose elements are `lanes` scalars, aligned to their whole size.
 struct Buffer {

@@ -58,7 +58,8 @@ std::vector<std::string> arguments_of(const Kernel& kernel, const Instruction& i
 
 std::string print_declarations(const Kernel& kernel) {
   static constexpr std::array spaces{"read_only", "writable", "shared"};
-  static constexpr std::array uses{" ", " streamed ", " coherent ", " atomic "};
+  static constexpr std::array uses{" ", " streamed ", " coherent ", " coherent streamed ",
+                                   " atomic "};
   std::string text =
       concat("kernel ", kernel.name, ": ", kernel.threads, " threads, ", kernel.resident_groups,
              " resident", kernel.cluster > 1 ? concat(", clusters of ", kernel.cluster) : "", "\n");

@@ -17,7 +17,7 @@ std::vector<std::vector<std::size_t>> group_by_mask(const std::vector<Access>& a
 }
 
 Lanes load(const Access& access) {
-  return access.mask.builder().load(access.buffer, access.base, access.offset);
+  return access.mask.builder().load(access.buffer, access.base, access.offset, access.peer);
 }
 
 Lanes zeros(const Access& access) {
@@ -76,7 +76,8 @@ void store_all(const std::vector<Access>& accesses, const std::vector<Lanes>& va
     const ir::Value mask = accesses[group.front()].mask;
     mask.builder().when(mask, [&] {
       for (const std::size_t i : group) {
-        mask.builder().store(accesses[i].buffer, accesses[i].base, accesses[i].offset, values[i]);
+        mask.builder().store(accesses[i].buffer, accesses[i].base, accesses[i].offset, values[i],
+                             accesses[i].peer);
       }
     });
   }

@@ -14,6 +14,7 @@ struct Access {
   ir::Value base;
   std::int64_t offset = 0;
   ir::Value mask;
+  std::optional<ir::Value> peer;  // The workgroup of the cluster whose shared memory it reaches.
 };
 
 using Lanes = std::vector<ir::Value>;

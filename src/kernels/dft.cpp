@@ -150,6 +150,17 @@ void twiddle(Flow& flow, const Digits& digits, int step) {
   });
 }
 
+// Butterflies of radix 2, where threads that differ in their lowest bit differ only in `digit`.
+void shuffle_butterflies(Flow& flow, int digit) {
+  ir::Builder& builder = flow.builder();
+  flow.adjust_each([&](const Point& point, const Complex& value) {
+    const ir::Value sign =
+        select(equals(builder, point.at[digit], 0), value.real.like(1), value.real.like(-1));
+    return Complex{fma(value.real, sign, builder.shuffle_xor(value.real, 1)),
+                   fma(value.imag, sign, builder.shuffle_xor(value.imag, 1))};
+  });
+}
+
 }  // namespace
 
 void apply(Flow& flow, int dimension, const plan::Dft& dft) {
@@ -162,11 +173,20 @@ void apply(Flow& flow, int dimension, const plan::Dft& dft) {
                             sort_into_runs(flow.held(), dimension, first.radix, digits.span(1));
   if (!already_held) flow.resume(flow.take_source());
   digits.split(flow);
+  const int last = digits.count() - 1;
+  const bool shuffles =
+      dft.shuffles && dft.factors.back().radix == 2 && last > (already_held ? 1 : 0);
   for (int step = 0; step < digits.count(); ++step) {
     const plan::Factor& factor = dft.factors[step];
     const int digit = digits.dimension_of(step);
-    const plan::Order order = digits.order_for(step, step == 0 ? dft.first_order : dft.order);
-    if (factor.rader.empty()) {
+    plan::Order order = digits.order_for(step, step == 0 ? dft.first_order : dft.order);
+    if (shuffles && step + 1 == last) {
+      std::stable_partition(order.begin(), order.end(),
+                            [&](int d) { return d == digits.dimension_of(last); });
+    }
+    if (shuffles && step == last) {
+      shuffle_butterflies(flow, digit);
+    } else if (factor.rader.empty()) {
       if (step > 0 || !already_held) fetch_runs(flow, digit, factor.radix, order);
       butterflies(flow.held().values, factor.radix);
     } else {

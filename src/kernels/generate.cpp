@@ -1,5 +1,6 @@
 #include "kernels/generate.hpp"
 
+#include "kernels/joint.hpp"
 #include "kernels/registration.hpp"
 #include "kernels/sort.hpp"
 #include "kernels/sweep.hpp"

@@ -14,8 +14,8 @@ class FusedSweep {
  public:
   FusedSweep(const plan::RegistrationSweep& kernel, const DeviceProfile& profile)
       : kernel_(kernel),
-        sweep_("registration_sweep", kernel.sweep),
-        group_(sweep_.group()),
+        group_("registration_sweep", Scalar::f32, kernel.sweep.resources),
+        sweep_(group_, kernel.sweep),
         parts_(group_, kernel.job, profile),
         record_(bind()) {}
 
@@ -158,8 +158,8 @@ class FusedSweep {
   }
 
   const plan::RegistrationSweep& kernel_;
+  Workgroup group_;
   SweepBuilder sweep_;
-  Workgroup& group_;
   RegistrationParts parts_;
   ir::BufferId spectrum_;
   Record record_;

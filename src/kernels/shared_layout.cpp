@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/error.hpp"
+#include "core/numbers.hpp"
 
 namespace ringlet::kernels {
 namespace {
@@ -28,6 +29,12 @@ int first_change(const std::array<int, threads>& coordinates) {
   int thread = 1;
   while (thread < threads && coordinates[thread] == coordinates[0]) ++thread;
   return thread;
+}
+
+int shared_length(const Tile& tile, const std::vector<int>& strides) {
+  int length = 1;
+  for (int d = 0; d < tile.rank(); ++d) length += (tile.shape[d] - 1) * strides[d];
+  return length;
 }
 
 class LayoutSearch {
@@ -127,16 +134,36 @@ class LayoutSearch {
 
 }  // namespace
 
-std::vector<int> choose_shared_strides(const Tile& tile, const Points& writes, const Points& reads,
-                                       int element_bytes, int length) {
-  ensure(tile.size() <= length, "a tile that fits the shared memory planned for it");
-  return LayoutSearch(tile, writes, reads, element_bytes, length).best();
+SharedLayout::SharedLayout(const Tile& tile, const Points& writes, const Points& reads,
+                           int element_bytes, int room, int parts)
+    : tile_(tile) {
+  ensure(tile.size() <= room * parts, "a tile that fits the shared memory planned for it");
+  if (tile.size() <= room * 15 / 16) parts = 1;
+  strides_ = LayoutSearch(tile, writes, reads, element_bytes, room * parts).best();
+  const int whole = shared_length(tile, strides_);
+  length_ = std::min(whole, room);
+  if (whole <= room) return;
+  const auto widest = std::max_element(strides_.begin(), strides_.end());
+  const int rows = room / *widest;
+  if (rows * parts >= tile.shape[widest - strides_.begin()]) {
+    outermost_ = static_cast<int>(widest - strides_.begin());
+    length_ = static_cast<int>(
+                  divide_up(tile.shape[outermost_], divide_up(tile.shape[outermost_], rows))) *
+              *widest;
+  }
+  parts_ = static_cast<int>(divide_up(whole, length_));
 }
 
-int shared_length(const Tile& tile, const std::vector<int>& strides) {
-  int length = 1;
-  for (int d = 0; d < tile.rank(); ++d) length += (tile.shape[d] - 1) * strides[d];
-  return length;
+ir::Value SharedLayout::holds(const Point& point, int part) const {
+  ir::Builder& builder = point.present.builder();
+  if (parts_ == 1) return builder.integer(ir::Type::boolean, 1);
+  if (outermost_ < 0) return within(builder, address(point, part), length_);
+  const int rows = length_ / strides_[outermost_];
+  return within(builder, point.at[outermost_] - tile_.origin[outermost_] - part * rows, rows);
+}
+
+Index SharedLayout::address(const Point& point, int part) const {
+  return tile_.address(point, strides_) - part * length_;
 }
 
 }  // namespace ringlet::kernels

@@ -22,43 +22,63 @@ ir::Value narrowed(ir::Value value, const ir::Buffer& buffer) {
 
 }  // namespace
 
-SweepBuilder::SweepBuilder(std::string name, const plan::Sweep& sweep)
-    : sweep_(sweep), group_(std::move(name), sweep.precision, sweep.resources) {
+SweepBuilder::SweepBuilder(Workgroup& group, const plan::Sweep& sweep,
+                           const std::optional<Assignment>& assignment)
+    : sweep_(sweep), group_(group), assignment_(assignment) {
   ir::Builder& builder = group_.builder();
   for (const plan::BoundBuffer& buffer : sweep.buffers) {
-    buffers_.push_back(
-        builder.add_buffer({concat(buffer.written ? "output" : "input", buffers_.size()),
-                            buffer.written ? ir::Space::writable : ir::Space::read_only,
-                            buffer.scalar, buffer.lanes}));
+    buffers_.push_back(builder.add_buffer(
+        {concat(buffer.written ? "output" : "input", buffers_.size()),
+         buffer.written ? ir::Space::writable : ir::Space::read_only, buffer.scalar, buffer.lanes,
+         0, buffer.streamed ? ir::Use::streamed : ir::Use::plain}));
   }
-  first_group_ = builder.add_parameter("first_group", ir::Type::u32);
-  count_ = builder.add_parameter("count", ir::Type::u32);
-  scale_ = builder.add_parameter("scale", group_.real_type());
+  place_tile(assignment
+                 ? assignment->tile
+                 : builder.group_index() + builder.add_parameter("first_group", ir::Type::u32));
+  if (!assignment) count_ = builder.add_parameter("count", ir::Type::u32);
+  if (!assignment || sweep.scaled) scale_ = builder.add_parameter("scale", group_.real_type());
   const ir::Type address_type = sweep.wide ? ir::Type::u64 : ir::Type::u32;
   load_fusion_.emplace(group_, sweep.load.fusion, buffers_, address_type);
   if (sweep.spectrum)
     spectrum_fusion_.emplace(group_, sweep.spectrum->fusion, buffers_, address_type);
   store_fusion_.emplace(group_, sweep.store.fusion, buffers_, address_type);
-  place_tile();
 }
 
-void SweepBuilder::place_tile() {
+void SweepBuilder::place_tile(ir::Value number) {
   for (const plan::Dimension& dimension : sweep_.dimensions) tile_.shape.push_back(dimension.tile);
   tile_.origin.resize(tile_.rank());
-  ir::Value rest = group_.builder().group_index() + first_group_;
-  number_ = rest;
+  ir::Value rest = number;
   std::int64_t tiles_in_item = 1;
   for (const int d : sweep_.group_order) {
-    const int tile = tile_.shape[d];
-    const std::int64_t tiles =
-        divide_up(d == 0 ? plan::max_count : sweep_.dimensions[d].extent, tile);
-    const ir::Value number = d == 0 ? rest : rest % static_cast<double>(tiles);
-    tile_.origin[d] = Index(number, tiles - 1) * tile;
     if (d == 0) break;
-    rest = rest / static_cast<double>(tiles);
+    const std::int64_t tiles = divide_up(sweep_.dimensions[d].extent, tile_.shape[d]);
     tiles_in_item *= tiles;
+    const bool is_last = assignment_ && tiles_in_item == assignment_->tiles;
+    tile_.origin[d] =
+        Index(is_last ? rest : rest % static_cast<double>(tiles), tiles - 1) * tile_.shape[d];
+    rest = rest / static_cast<double>(tiles);
   }
-  number_ = number_ % static_cast<double>(tiles_in_item);
+  number_ = assignment_ ? number : number % static_cast<double>(tiles_in_item);
+  if (assignment_) rest = assignment_->slab;
+  if (const auto [d, count] = sweep_.blocks; count > 1) {
+    const Index block(rest % static_cast<double>(count), count - 1);
+    tile_.origin[d] = tile_.origin[d] + block * sweep_.dimensions[d].extent;
+    rest = rest / static_cast<double>(count);
+  }
+  tile_.origin[0] = Index(rest, divide_up(plan::max_count, tile_.shape[0]) - 1) * tile_.shape[0];
+  if (assignment_ && assignment_->ring > 0)
+    ring_position_ = {rest % assignment_->ring, assignment_->ring - 1};
+}
+
+Index SweepBuilder::element_of(const plan::Port& port, const Point& point, int lanes) const {
+  return linear(port.in_ring ? point.with(0, ring_position_) : point, port.strides, lanes);
+}
+
+std::vector<Index> SweepBuilder::spread_elements(const plan::Port& port,
+                                                 const Points& points) const {
+  std::vector<Index> elements;
+  for (const Point& point : points) elements.push_back(element_of(port, point.with(0, 0), 2));
+  return elements;
 }
 
 ir::Value SweepBuilder::exists(const plan::Port& port, const Point& point, bool imaginary) {
@@ -84,8 +104,7 @@ std::vector<Access> SweepBuilder::accesses(const plan::Port& port, const Points&
   const ir::Type type = sweep_.wide ? ir::Type::u64 : ir::Type::u32;
   std::vector<Access> all;
   for (Point point : points) {
-    const Index element =
-        linear(point, port.strides, lanes) + term * (port.fusion.term_stride / lanes);
+    const Index element = element_of(port, point, lanes) + term * (port.fusion.term_stride / lanes);
     if (writing) point.present = point.present & point.owner;
     all.emplace_back(buffers_[port.real_buffer], element, point.present, type);
     if (lanes == 2 || port.imag_buffer < 0) continue;
@@ -98,6 +117,8 @@ std::vector<Access> SweepBuilder::accesses(const plan::Port& port, const Points&
 Values SweepBuilder::load_term(const Points& points, const Index& term) {
   const plan::Port& port = sweep_.load;
   const Points there = admitted(port, *load_fusion_, points, term);
+  if (port.spread)
+    return group_.load_spread(*port.spread, rank(), spread_elements(port, there), there);
   Values values =
       group_.as_values(load_all(accesses(port, there, term, false)), port.imag_buffer >= 0);
   if (!port.fusion.expression) return values;
@@ -118,7 +139,8 @@ Values SweepBuilder::load_sum(const Points& points) {
 
 Source SweepBuilder::loader() {
   return [this](const Points& points) {
-    if (sweep_.buffers[sweep_.load.real_buffer].written) group_.expect_overwrite();
+    if (!sweep_.load.spread && sweep_.buffers[sweep_.load.real_buffer].written)
+      group_.expect_overwrite();
     return sweep_.load.fusion.terms > 1 ? load_sum(points) : load_term(points, 0);
   };
 }
@@ -130,6 +152,9 @@ void SweepBuilder::store(const Held& held) {
   for (Complex& value : values) {
     if (sweep_.scaled) value = value * scale_;
     if (port.fusion.real) value.imag = group_.real(0);
+  }
+  if (port.spread) {
+    return group_.store_spread(*port.spread, rank(), spread_elements(port, there), {there, values});
   }
   const ir::Buffer buffer = group_.builder().buffer(buffers_[port.real_buffer]);
   std::vector<Lanes> parts;
@@ -166,9 +191,9 @@ Held SweepBuilder::run_stages(Source source) {
 }
 
 GeneratedKernel build(const plan::Sweep& sweep, const DeviceProfile& /*profile*/) {
-  SweepBuilder builder("sweep", sweep);
-  builder.store(builder.run_stages(builder.loader()));
-  return builder.group().finish();
+  Workgroup group("sweep", sweep.precision, sweep.resources);
+  SweepBuilder(group, sweep).build();
+  return group.finish();
 }
 
 }  // namespace ringlet::kernels

@@ -8,11 +8,19 @@
 
 namespace ringlet::kernels {
 
+// In a kernel of several sweeps, the tile that a workgroup takes: one of a slab's `tiles`.
+struct Assignment {
+  ir::Value slab;
+  ir::Value tile;
+  int tiles = 1;
+  int ring = 0;  // As in plan::Chain.
+};
+
 class SweepBuilder {
  public:
-  SweepBuilder(std::string name, const plan::Sweep& sweep);
-
-  [[nodiscard]] Workgroup& group() { return group_; }
+  // Declares the sweep's buffers and launch arguments.
+  SweepBuilder(Workgroup& group, const plan::Sweep& sweep,
+               const std::optional<Assignment>& assignment = {});
 
   [[nodiscard]] const Tile& tile() const { return tile_; }
   // This tile's number among those with its origin along dimension 0.
@@ -27,9 +35,15 @@ class SweepBuilder {
   Held run_stages(Source source);
   // Writes through the store port.
   void store(const Held& held);
+  // All three.
+  void build() { store(run_stages(loader())); }
 
  private:
-  void place_tile();
+  void place_tile(ir::Value number);
+  [[nodiscard]] Index element_of(const plan::Port& port, const Point& point, int lanes) const;
+  [[nodiscard]] std::vector<Index> spread_elements(const plan::Port& port,
+                                                   const Points& points) const;
+  [[nodiscard]] Index rank() const { return {assignment_->tile, assignment_->tiles - 1}; }
   // The points, present only where the port has them and its windows admit them.
   Points admitted(const plan::Port& port, Fusion& fusion, Points points, const Index& term);
   // One access for each point, or one for each part where they lie apart.
@@ -40,13 +54,14 @@ class SweepBuilder {
   void apply_spectrum_step(Flow& flow, const plan::Spectrum& stage);
 
   const plan::Sweep& sweep_;
-  Workgroup group_;
+  Workgroup& group_;
+  std::optional<Assignment> assignment_;
   std::vector<ir::BufferId> buffers_;
-  ir::Value first_group_;
   ir::Value count_;
   ir::Value scale_;
   ir::Value number_;
   Tile tile_;
+  Index ring_position_;
   std::optional<Fusion> load_fusion_;
   std::optional<Fusion> spectrum_fusion_;
   std::optional<Fusion> store_fusion_;

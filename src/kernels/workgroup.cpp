@@ -1,11 +1,19 @@
 #include "kernels/workgroup.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "kernels/access.hpp"
 #include "kernels/shared_layout.hpp"
 
 namespace ringlet::kernels {
+namespace {
+
+bool reaches_peers(const std::vector<Access>& accesses) {
+  return std::any_of(accesses.begin(), accesses.end(),
+                     [](const Access& access) { return access.peer.has_value(); });
+}
+
+}  // namespace
 
 Workgroup::Workgroup(std::string name, Scalar precision, const plan::Resources& resources)
     : builder_(std::move(name), resources.threads),
@@ -43,44 +51,104 @@ Points Workgroup::deal(const Tile& tile, const plan::Order& order) {
   return points;
 }
 
-Values Workgroup::exchange(const Tile& tile, const Held& held, const Points& wanted) {
-  const int lanes = resources_.sliced ? 1 : 2;
+ir::BufferId Workgroup::exchange_buffer() {
   if (!exchange_buffer_) {
-    exchange_buffer_ =
-        builder_.add_buffer({"exchange", ir::Space::shared, tables_.precision(), lanes});
+    exchange_buffer_ = builder_.add_buffer(
+        {"exchange", ir::Space::shared, tables_.precision(), resources_.slices > 1 ? 1 : 2});
   }
-  const ir::BufferId buffer = *exchange_buffer_;
-  const std::vector<int> strides =
-      choose_shared_strides(tile, held.points, wanted, builder_.buffer(buffer).element_bytes(),
-                            resources_.exchange_length);
-  builder_.reserve(buffer, shared_length(tile, strides));
+  return *exchange_buffer_;
+}
 
-  std::vector<Access> writes;
-  for (const Point& point : held.points) {
-    writes.emplace_back(buffer, tile.address(point, strides), point.present & point.owner);
-  }
-  std::vector<Access> reads;
-  for (const Point& point : wanted) {
-    reads.emplace_back(buffer, tile.address(point, strides), point.present);
-  }
-  const auto pass = [&](const std::function<Lanes(const Complex&)>& part) {
+void Workgroup::claim_exchange() {
+  if (std::exchange(peers_reading_, false)) builder_.effect(ir::Op::cluster_wait);
+  if (exchange_in_use_) barrier();
+}
+
+Values Workgroup::exchange(const Tile& tile, const Held& held, const Points& wanted) {
+  const ir::BufferId buffer = exchange_buffer();
+  const SharedLayout layout(tile, held.points, wanted, builder_.buffer(buffer).element_bytes(),
+                            resources_.exchange_length, std::max(1, resources_.slices / 2));
+  builder_.reserve(buffer, layout.length());
+
+  Values values(wanted.size());
+  const auto pass = [&](int part, std::initializer_list<ir::Value Complex::*> members) {
+    std::vector<Access> writes;
     std::vector<Lanes> sent(held.values.size());
-    std::transform(held.values.begin(), held.values.end(), sent.begin(), part);
-    if (exchange_in_use_) barrier();
+    for (std::size_t i = 0; i < sent.size(); ++i) {
+      const Point& point = held.points[i];
+      writes.emplace_back(buffer, layout.address(point, part),
+                          point.present & point.owner & layout.holds(point, part));
+      for (const auto member : members) sent[i].push_back(held.values[i].*member);
+    }
+    std::vector<Access> reads;
+    for (const Point& point : wanted) {
+      reads.emplace_back(buffer, layout.address(point, part),
+                         point.present & layout.holds(point, part));
+    }
+    claim_exchange();
     store_all(writes, sent);
     barrier();
     exchange_in_use_ = true;
-    return load_all(reads);
+    const std::vector<Lanes> received = load_all(reads);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      auto lane = received[i].begin();
+      for (const auto member : members) {
+        values[i].*member = part == 0 ? *lane++ : select(reads[i].mask, *lane++, values[i].*member);
+      }
+    }
   };
-
-  const std::vector<Lanes> first = pass([&](const Complex& value) {
-    return resources_.sliced ? Lanes{value.real} : Lanes{value.real, value.imag};
-  });
-  const std::vector<Lanes> last =
-      resources_.sliced ? pass([](const Complex& value) { return Lanes{value.imag}; }) : first;
-  Values values(wanted.size());
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = {first[i].front(), last[i].back()};
+  if (resources_.slices == 1) {
+    pass(0, {&Complex::real, &Complex::imag});
+    return values;
+  }
+  for (const auto member : {&Complex::real, &Complex::imag}) {
+    for (int part = 0; part < layout.parts(); ++part) pass(part, {member});
+  }
   return values;
+}
+
+std::vector<Access> Workgroup::spread_accesses(const plan::Spread& spread, const Index& rank,
+                                               const std::vector<Index>& elements,
+                                               const Points& points, bool writing) {
+  builder_.reserve(exchange_buffer(), spread.length);
+  std::vector<Access> accesses;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const Index within_period = elements[i] % spread.period;
+    const Index owner = within_period / spread.width;
+    const Index place = elements[i] / spread.period * spread.width + within_period % spread.width;
+    Access& access =
+        accesses.emplace_back(exchange_buffer(), place,
+                              writing ? points[i].present & points[i].owner : points[i].present);
+    if (owner != rank) access.peer = owner.value(builder_, ir::Type::u32);
+  }
+  return accesses;
+}
+
+void Workgroup::store_spread(const plan::Spread& spread, const Index& rank,
+                             const std::vector<Index>& elements, const Held& held) {
+  const std::vector<Access> writes = spread_accesses(spread, rank, elements, held.points, true);
+  if (reaches_peers(writes) && !peers_reading_) arrive();
+  claim_exchange();
+  std::vector<Lanes> values;
+  for (const Complex& value : held.values) values.push_back({value.real, value.imag});
+  store_all(writes, values);
+  arrive();
+  claim_exchange();
+}
+
+Values Workgroup::load_spread(const plan::Spread& spread, const Index& rank,
+                              const std::vector<Index>& elements, const Points& points) {
+  const std::vector<Access> reads = spread_accesses(spread, rank, elements, points, false);
+  Values values = as_values(load_all(reads), true);
+  exchange_in_use_ = true;
+  if (reaches_peers(reads)) arrive();
+  return values;
+}
+
+void Workgroup::arrive() {
+  builder_.effect(ir::Op::cluster_arrive);
+  peers_reading_ = true;
+  start_afresh();
 }
 
 void Workgroup::barrier() {
@@ -94,6 +162,8 @@ void Workgroup::prepare_overwrite() {
 }
 
 GeneratedKernel Workgroup::finish() {
+  // A workgroup's shared memory ends with it.
+  if (peers_reading_) claim_exchange();
   return {builder_.finish(resources_.resident_groups), tables_.bytes()};
 }
 

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "kernels/access.hpp"
 #include "kernels/generate.hpp"
 #include "kernels/tables.hpp"
 #include "kernels/tile.hpp"
@@ -30,6 +31,15 @@ class Workgroup {
   // Passes the values of `tile` through shared memory to the threads that want them.
   Values exchange(const Tile& tile, const Held& held, const Points& wanted);
 
+  // The elements of an array that the cluster shares in place of its exchanges. `rank` is this
+  // workgroup's number in it. A store returns once all of the cluster's can be loaded.
+  void store_spread(const plan::Spread& spread, const Index& rank,
+                    const std::vector<Index>& elements, const Held& held);
+  Values load_spread(const plan::Spread& spread, const Index& rank,
+                     const std::vector<Index>& elements, const Points& points);
+
+  // Forgets what another branch of the kernel has left pending.
+  void start_afresh() { exchange_in_use_ = loads_unordered_ = false; }
   void barrier();
   // Says that the kernel will overwrite what it has just loaded: the next barrier orders buffers.
   void expect_overwrite() { loads_unordered_ = true; }
@@ -39,6 +49,15 @@ class Workgroup {
   GeneratedKernel finish();
 
  private:
+  ir::BufferId exchange_buffer();
+  // Waits until nothing reads this workgroup's exchange buffer any more.
+  void claim_exchange();
+  // Tells the cluster that this workgroup is done with shared memory for now.
+  void arrive();
+  std::vector<Access> spread_accesses(const plan::Spread& spread, const Index& rank,
+                                      const std::vector<Index>& elements, const Points& points,
+                                      bool writing);
+
   ir::Builder builder_;
   Tables tables_;
   plan::Resources resources_;
@@ -46,6 +65,7 @@ class Workgroup {
   std::optional<ir::BufferId> exchange_buffer_;
   bool exchange_in_use_ = false;
   bool loads_unordered_ = false;
+  bool peers_reading_ = false;  // This workgroup has arrived at a cluster barrier, but not waited.
 };
 
 }  // namespace ringlet::kernels

@@ -12,8 +12,6 @@ namespace {
 using Side = Reach DraftDimension::*;
 using Numbers = std::vector<std::int64_t>;
 
-// Buffers and launch arguments together, as many as fit in Vulkan's 128 bytes of push constants.
-constexpr std::size_t max_launch_slots = 16;
 constexpr std::int64_t narrow_reach = std::int64_t{1} << 30;
 
 class PortBinder {
@@ -203,6 +201,7 @@ Binder::Binder(const TiledDraft& step, const DeviceProfile& profile, bool aligne
   sweep.scaled = draft.scale.has_value();
   sweep.resources = step.tiling.resources;
   sweep.stages = step.tiling.stages;
+  sweep.blocks = draft.blocks;
   sweep.group_order = group_order(draft);
   for (std::size_t d = 0; d < draft.dimensions.size(); ++d) {
     const std::int64_t extent = draft.dimensions[d].extent;

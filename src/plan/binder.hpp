@@ -6,6 +6,9 @@
 
 namespace ringlet::plan {
 
+// Buffers and launch arguments together, as many as fit in Vulkan's 128 bytes of push constants.
+inline constexpr std::size_t max_launch_slots = 16;
+
 // One launch of all the workgroups, whatever the device's limit on them.
 struct Binder {
   // `start` is the first position of this chunk of the batch along each axis, or empty for zeros.

@@ -9,7 +9,6 @@ namespace ringlet::plan {
 namespace {
 
 constexpr int max_registers = 255;
-constexpr int max_resident_groups = 32;
 
 // Fitted to the times of 2,700 tilings on an H100.
 constexpr double memory_bytes_per_cycle = 12.7;  // A unit's share of the whole.
@@ -46,7 +45,7 @@ int resident_groups(const Work& work, const DeviceProfile& profile) {
   const auto by_registers = 4 * (profile.registers_per_unit / 4 / registers) / subgroups;
   const int by_shared = profile.shared_bytes_per_unit / (work.shared_bytes + reserved_shared_bytes);
   return std::min({static_cast<int>(by_registers), std::max(by_shared, 1),
-                   std::max(profile.threads_per_unit / work.threads, 1), max_resident_groups});
+                   std::max(profile.threads_per_unit / work.threads, 1), work.most_resident});
 }
 
 double kernel_cycles(const Work& work, double groups, const Traffic& load, const Traffic& store,

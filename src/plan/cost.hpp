@@ -18,6 +18,7 @@ struct Work {
   int barriers = 0;
   int registers = 0;  // For each thread.
   int shared_bytes = 0;
+  int most_resident = 32;  // Lower where it shares its kernel with a larger one.
 };
 
 // All workgroups' accesses to memory, on one side.
@@ -28,7 +29,7 @@ struct Traffic {
   bool scattered = false;  // Whether a cache line is reached in several pieces.
 };
 
-inline constexpr double launch_cycles = 5000;
+inline constexpr double launch_cycles = 7200;
 inline constexpr int reserved_shared_bytes = 1024;  // The driver's own, for each workgroup.
 inline constexpr int sector_bytes = 32;
 inline constexpr int cache_line_bytes = 128;

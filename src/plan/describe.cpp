@@ -32,8 +32,8 @@ std::string text(const Dft& dft) {
   }
   const int padded = dft.padded_length();
   return concat("DFT ", dft.length, padded > dft.length ? concat(" by Bluestein ", padded) : "",
-                " = ", list(factors, " * "), ", thread order ", list(dft.first_order), " then ",
-                list(dft.order));
+                " = ", list(factors, " * "), dft.shuffles ? " by shuffles" : "", ", thread order ",
+                list(dft.first_order), " then ", list(dft.order));
 }
 
 std::string text(const Gather& s) { return concat("gather in thread order ", list(s.order)); }
@@ -114,7 +114,9 @@ std::string text(const std::vector<Stage>& stages) {
 
 std::string text(const Resources& resources) {
   return concat(resources.threads, " threads, ", resources.resident_groups, " resident, up to ",
-                resources.exchange_length, resources.sliced ? " real" : " complex", " shared");
+                resources.exchange_length,
+                resources.slices > 1 ? concat(" real shared, ", resources.slices, " slices")
+                                     : " complex shared");
 }
 
 std::string text(const TileIndex& index) {
@@ -141,7 +143,8 @@ std::string text(const Expression& expression) {
 }
 
 std::string text(const BoundBuffer& buffer) {
-  return concat(text(buffer.scalar), buffer.lanes == 2 ? "x2" : "");
+  return concat(text(buffer.scalar), buffer.lanes == 2 ? "x2" : "",
+                buffer.streamed ? " streamed" : "");
 }
 
 std::string text(const Fusion& fusion, const std::vector<BoundBuffer>& buffers) {
@@ -168,7 +171,11 @@ std::string text(const Port& port, const std::vector<BoundBuffer>& buffers) {
   const std::string places =
       concat(", strides ", list(port.strides), ", limits ", list(port.limits),
              port.odd_dimension < 0 ? "" : concat(", odd along ", port.odd_dimension),
-             text(port.fusion, buffers));
+             port.in_ring ? ", in the ring" : "", text(port.fusion, buffers));
+  if (port.spread) {
+    return concat("across the cluster, ", port.spread->length, " each in runs of ",
+                  port.spread->width, " of ", port.spread->period, places);
+  }
   if (port.real_buffer < 0) return "within the kernel" + places;
   const BoundBuffer& buffer = buffers[port.real_buffer];
   return concat(text(buffer), ", buffer ", port.real_buffer,
@@ -186,7 +193,11 @@ std::string text(const Sweep& sweep) {
   }
   std::string lines =
       concat(text(sweep.precision), " tile ", list(tiles, " x "), ", ", text(sweep.resources),
-             ", group order ", list(sweep.group_order), sweep.wide ? ", 64-bit addresses" : "");
+             ", group order ", list(sweep.group_order),
+             sweep.blocks.count > 1
+                 ? concat(", ", sweep.blocks.count, " slabs along ", sweep.blocks.dimension)
+                 : "",
+             sweep.wide ? ", 64-bit addresses" : "");
   lines += concat("\n  load ", text(sweep.load, sweep.buffers));
   lines += text(sweep.stages);
   if (sweep.spectrum) lines += concat("\n  spectrum ", text(*sweep.spectrum, sweep.buffers));
@@ -233,6 +244,35 @@ std::string text(const RegistrationUpdate& kernel) {
   constexpr std::array steps{"normalize", "find the peak", "refine"};
   return concat(steps[static_cast<std::size_t>(kernel.step)], " from ", kernel.sum_tiles, " sums, ",
                 kernel.threads, " threads, for ", text(kernel.job), text(kernel.record));
+}
+
+std::string coherence_text(const std::vector<bool>& coherent) {
+  std::vector<std::size_t> numbers;
+  for (std::size_t i = 0; i < coherent.size(); ++i) {
+    if (coherent[i]) numbers.push_back(i);
+  }
+  return numbers.empty() ? "" : ", sharing buffers " + list(numbers);
+}
+
+std::string text(const Cluster& cluster) {
+  std::string lines = concat("clusters of ", cluster.size, coherence_text(cluster.coherent));
+  for (const Sweep& sweep : cluster.sweeps) lines += "\n  sweep: " + text(sweep);
+  return lines;
+}
+
+std::string text(const Chain& chain) {
+  std::string lines = concat("chain through the cache, slabs in ", chain.parts, " parts",
+                             chain.ring > 0 ? concat(", ring of ", chain.ring) : "",
+                             coherence_text(chain.coherent));
+  for (const Chain::Link& link : chain.links) {
+    lines += concat("\n  link of ", link.tiles, " tiles from step ", link.first_step, ": ",
+                    text(link.sweep));
+  }
+  return lines;
+}
+
+std::string text(const ClearCounters& clear) {
+  return concat("clear a chain's counters, ", clear.threads, " threads");
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/numbers.hpp"
+#include "plan/cost.hpp"
 #include "plan/schedule.hpp"
 
 namespace ringlet::plan {
@@ -90,6 +91,14 @@ ArrayView scratch_view(const ArrayView& model, std::vector<std::int64_t> extents
     stride *= view.extents[axis];
   }
   return view;
+}
+
+std::vector<std::int64_t> with_aligned_rows(const ArrayView& model,
+                                            std::vector<std::int64_t> extents, Scalar precision) {
+  const std::int64_t line = cache_line_bytes / (2 * bytes_of(precision));
+  std::int64_t& row = extents[axes_by_stride(model).front()];
+  if (row > 8 * line) row = round_up(row, line);
+  return extents;
 }
 
 Reach reach_of(const ArrayView& view, int axis) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/problem.hpp"
-#include "plan/stage.hpp"
+#include "plan/sweep.hpp"
 
 namespace ringlet::plan {
 
@@ -71,6 +71,11 @@ inline constexpr int scratch_alignment = 256;
 ArrayView scratch_view(const ArrayView& model, std::vector<std::int64_t> extents, Scalar scalar,
                        bool complex, std::int64_t offset_bytes);
 
+// `extents` with the innermost axis rounded up, so that rows in scratch start on cache lines. It
+// leaves them where that would cost much memory, or gain nothing.
+std::vector<std::int64_t> with_aligned_rows(const ArrayView& model,
+                                            std::vector<std::int64_t> extents, Scalar precision);
+
 // How one dimension of a sweep lies in the memory on one side.
 struct Reach {
   std::int64_t stride = 0;
@@ -123,8 +128,10 @@ struct Draft {
   std::vector<Stage> stages;  // Factors and orders are left empty, and there are no Gathers.
   std::optional<double> scale;
   Overhead overhead;
-  bool one_item = false;  // A tile takes one position of dimension 0.
-  int threads = 0;        // Fixed, unless 0.
+  bool one_item = false;   // A tile takes one position of dimension 0.
+  int threads = 0;         // Fixed, unless 0.
+  std::vector<int> shape;  // The tile's, unless empty.
+  Blocks blocks;           // Dimension 0's extent counts them too, but its limits do not.
 };
 
 }  // namespace ringlet::plan

@@ -75,6 +75,8 @@ class FilterPlanner {
   }
 
   [[nodiscard]] ArrayView in_scratch(std::vector<std::int64_t> extents, std::int64_t offset) const {
+    if (!search_.frugal())
+      extents = with_aligned_rows(whole_.destination, extents, whole_.precision);
     return scratch_view(whole_.destination, std::move(extents), whole_.precision, true, offset);
   }
 

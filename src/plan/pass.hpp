@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "plan/joint_pass.hpp"
 #include "plan/registration_pass.hpp"
 #include "plan/schedule.hpp"
 #include "plan/sort_pass.hpp"
@@ -10,7 +11,9 @@
 namespace ringlet::plan {
 
 struct Pass {
-  std::variant<Sweep, RegistrationOnChip, RegistrationSweep, RegistrationUpdate, SortPass> kernel;
+  std::variant<Sweep, RegistrationOnChip, RegistrationSweep, RegistrationUpdate, Cluster, Chain,
+               ClearCounters, SortPass>
+      kernel;
 };
 
 }  // namespace ringlet::plan

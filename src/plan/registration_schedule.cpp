@@ -5,6 +5,7 @@
 #include "math/registration.hpp"
 #include "plan/chunks.hpp"
 #include "plan/registration_drafts.hpp"
+#include "plan/variants.hpp"
 
 namespace ringlet::plan {
 namespace {
@@ -69,7 +70,7 @@ class RegistrationPlanner {
   }
 
   bool plan_on_chip() {
-    std::optional<RegistrationOnChip> kernel = drafts_.on_chip(options_.alternative);
+    std::optional<RegistrationOnChip> kernel = drafts_.on_chip(static_cast<int>(rank_of(options_)));
     if (!kernel) return false;
     kernel->job = job_;
     add_launches(schedule_, {*kernel},

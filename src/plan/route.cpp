@@ -6,6 +6,7 @@ namespace ringlet::plan {
 
 void Route::append(const Route& more) {
   steps.insert(steps.end(), more.steps.begin(), more.steps.end());
+  if (!more.steps.empty()) price.reset();
   cycles += more.cycles;
   scratch_bytes = std::max(scratch_bytes, more.scratch_bytes);
 }
@@ -15,7 +16,7 @@ std::optional<Route> route_of(std::vector<Draft> drafts, const DeviceProfile& pr
   for (Draft& draft : drafts) {
     std::vector<Tiling> tilings = best_tilings(draft, profile);
     if (tilings.empty()) return std::nullopt;
-    route.cycles += tilings.front().cycles;
+    route.cycles += launch_cycles + tilings.front().cycles;
     route.steps.push_back({std::move(draft), std::move(tilings.front())});
     const Binder binder(route.steps.back(), profile, true);
     if (!binder.fits(profile)) return std::nullopt;

@@ -14,6 +14,7 @@ struct Route {
   std::vector<TiledDraft> steps;
   double cycles = 0;
   std::int64_t scratch_bytes = 0;
+  std::optional<double> price;  // Its cycles once its steps are joined, if a search has asked.
 
   void append(const Route& more);
 };

@@ -1,7 +1,7 @@
 // Prices the strategies for one leg, and keeps the best.
 #pragma once
 
-#include "plan/route.hpp"
+#include "plan/joining.hpp"
 #include "plan/strategies.hpp"
 
 namespace ringlet::plan {
@@ -11,10 +11,15 @@ using Choice = std::optional<Route>;
 class RouteSearch {
  public:
   // If `frugal`, the least scratch comes before speed.
-  RouteSearch(const DeviceProfile& profile, Scalar precision, bool frugal = false)
-      : profile_(profile), capacity_(tile_capacity(precision, profile)), frugal_(frugal) {}
+  RouteSearch(const DeviceProfile& profile, Scalar precision, bool frugal = false,
+              const JoiningOptions& joining = {Joints::none})
+      : profile_(profile),
+        capacity_(tile_capacity(precision, profile)),
+        frugal_(frugal),
+        joining_(joining) {}
 
   [[nodiscard]] const DeviceProfile& profile() const { return profile_; }
+  [[nodiscard]] bool frugal() const { return frugal_; }
   [[nodiscard]] std::int64_t capacity() const { return capacity_; }
   [[nodiscard]] bool is_frugal() const { return frugal_; }
   // Whether a tile holds enough such lines to reach memory well from any direction.
@@ -36,6 +41,7 @@ class RouteSearch {
   const DeviceProfile& profile_;
   std::int64_t capacity_;
   bool frugal_;
+  JoiningOptions joining_;
 };
 
 // Both routes in sequence, if there are both.

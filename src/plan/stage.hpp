@@ -40,6 +40,8 @@ struct Dft {
   std::vector<Factor> factors;
   Order first_order;  // For the first factor.
   Order order;        // For the others.
+  // If the last of several factors is 2, its butterflies join neighbouring threads of a subgroup.
+  bool shuffles = false;
 
   [[nodiscard]] int padded_length() const { return product_of(factors); }
 };

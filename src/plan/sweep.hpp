@@ -22,6 +22,7 @@ struct BoundBuffer {
   Scalar scalar = Scalar::f32;
   int lanes = 1;  // With 2, a complex value is one access.
   bool written = false;
+  bool streamed = false;  // Caches should let go of it first.
 };
 
 // offset + Σ strides[d] · coordinate[d] + term_stride · (the term of a sum)
@@ -54,6 +55,14 @@ struct Fusion {
   std::int64_t term_stride = 0;
 };
 
+// An array of complex values in a cluster's shared memory. Of every `period` elements, each
+// workgroup holds a run of `width`.
+struct Spread {
+  std::int64_t period = 1;
+  std::int64_t width = 1;
+  std::int64_t length = 1;  // Of each workgroup's share.
+};
+
 // Where a tile's values lie. The real part is scalar Σ strides[d] · coordinate[d] of its buffer.
 struct Port {
   int real_buffer = -1;  // Without one, the kernel computes or consumes the values itself.
@@ -65,13 +74,24 @@ struct Port {
   // An odd number of reals, taken in pairs along this dimension, lacks the last imaginary part.
   int odd_dimension = -1;
   Fusion fusion;
+  std::optional<Spread> spread;  // In place of a buffer.
+  bool in_ring = false;          // Dimension 0 counts modulo a chain's ring.
 };
 
 struct Resources {
   int threads = 1;
   int resident_groups = 1;
   int exchange_length = 0;  // The most elements of shared memory that an exchange may spread over.
-  bool sliced = false;      // Real and imaginary parts take turns in shared memory, to halve it.
+  // An exchange may pass through shared memory in turns: with 2 slices the real parts and then the
+  // imaginary ones, and with more, each of those for one part of the tile at a time.
+  int slices = 1;
+};
+
+// In a chain, each position of dimension 0 may be cut into `count` slabs along another dimension,
+// whose extent is then that of one slab.
+struct Blocks {
+  int dimension = 0;
+  std::int64_t count = 1;
 };
 
 // Its launch arguments are the first workgroup's number, the count and the scale. Then come
@@ -83,6 +103,7 @@ struct Sweep {
   bool wide = false;    // Addresses need 64 bits.
   std::vector<Dimension> dimensions;
   Order group_order;  // How consecutive workgroups step through the dimensions. Ends with 0.
+  Blocks blocks;
   std::vector<BoundBuffer> buffers;
   Port load;
   std::vector<Stage> stages;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/numbers.hpp"
+#include "plan/reduction.hpp"
 #include "plan/tile_walk.hpp"
 
 namespace ringlet::plan {
@@ -124,14 +125,23 @@ class Estimator {
     return outermost != facts_.store_order.rend() && *outermost == dimension;
   }
 
-  Walk extended(Walk walk, int dimension, const Factoring& factoring) {
+  [[nodiscard]] bool can_shuffle(const Factoring& factoring, int length, int threads) const {
+    return factoring.size() > 1 && product_of(factoring) == length &&
+           factor_at(factoring, factoring.size() - 1, axis_ % 2 == 0).radix == 2 &&
+           facts_.draft.precision == Scalar::f32 && shuffled_threads(threads, profile_) > 1;
+  }
+
+  Walk extended(Walk walk, int dimension, const Factoring& factoring, bool shuffles) {
     const int length = shape_[dimension];
     const bool padded = product_of(factoring) > length;
     const bool descending = axis_ % 2 == 0;
     const Factor& first = factor_at(factoring, 0, descending || padded);
-    const Factor& last = padded ? first : factor_at(factoring, factoring.size() - 1, descending);
+    // After shuffles, threads still lie as they did for the factor before.
+    const Factor& last =
+        padded ? first : factor_at(factoring, factoring.size() - (shuffles ? 2 : 1), descending);
     const auto spacing = [&](const Factor& f) { return padded ? (f.radix + 1) / 2 : f.radix; };
     walk.estimate.choices[axis_] = &factoring;
+    walk.estimate.shuffles[axis_] = shuffles;
     if (axis_ == 0) {
       walk.estimate.gather_loads =
           reach_memory(walk, false, dimension, spacing(first), first.rader.empty());
@@ -139,14 +149,16 @@ class Estimator {
     walk.dft(size(), length, factoring, descending,
              dimension == last_dimension_ ? Start::same_axis
              : is_outermost(dimension)    ? Start::outermost_axis
-                                          : Start::other_axis);
+                                          : Start::other_axis,
+             shuffles);
     if (axis_ + 1 == axes_ && !ends_in_split_) {
       // One step cannot follow both orders.
-      const bool in_load_order = axes_ == 1 && factoring.size() == 1 &&
+      const bool in_load_order = axes_ == 1 && factoring.size() == (shuffles ? 2 : 1) &&
                                  !walk.estimate.gather_loads &&
                                  facts_.load_order.front() != facts_.store_order.front();
       walk.estimate.gather_stores =
-          reach_memory(walk, true, dimension, spacing(last), last.rader.empty() && !in_load_order);
+          reach_memory(walk, true, dimension, spacing(last) * (shuffles ? 2 : 1),
+                       last.rader.empty() && !in_load_order);
     }
     return walk;
   }
@@ -156,8 +168,11 @@ class Estimator {
     std::vector<Walk> longer;
     for (const Walk& walk : walks_) {
       for (const Factoring& factoring : facts_.factorings.at(length)) {
-        const Walk next = extended(walk, dimension, factoring);
-        if (resident_groups(next.estimate.work, profile_) > 0) longer.push_back(next);
+        for (const bool shuffles : {false, true}) {
+          if (shuffles && !can_shuffle(factoring, length, walk.estimate.work.threads)) break;
+          const Walk next = extended(walk, dimension, factoring, shuffles);
+          if (resident_groups(next.estimate.work, profile_) > 0) longer.push_back(next);
+        }
       }
     }
     std::stable_sort(longer.begin(), longer.end(),
@@ -272,6 +287,7 @@ std::vector<Stage> completed_stages(const DraftFacts& facts, const TileEstimate&
     }
     dft->first_order = axis == 0 && !estimate.gather_loads ? facts.load_order : facts.store_order;
     dft->order = facts.store_order;
+    dft->shuffles = estimate.shuffles[axis];
     end = &stage - stages.data() + 1;
     if (axis++ == 0) first = end - 1;
   }

@@ -36,6 +36,7 @@ struct TileEstimate {
   int exchange_length = 0;  // The most values that one exchange passes.
   int aside_length = 0;     // Values that Rader's algorithm sets aside.
   std::array<const Factoring*, max_tile_transforms> choices{};
+  std::array<bool, max_tile_transforms> shuffles{};
   bool gather_loads = false;
   bool gather_stores = false;
   // Threads reach memory in pieces of a cache line, though the tile holds whole ones.

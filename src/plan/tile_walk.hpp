@@ -62,6 +62,13 @@ class Walk {
     deal(size, 1, 6);
   }
 
+  // Butterflies of radix 2 between neighbouring threads.
+  void shuffle(int size) {
+    estimate.work.operations += 4 * slots_;
+    estimate.work.shared_cycles += cycles_for(size);
+    break_runs();
+  }
+
   void multiply_by_table(int size) {
     estimate.work.operations += size * (1 + 4 * words_);
     estimate.work.shared_cycles += cycles_for(size);
@@ -111,7 +118,8 @@ class Walk {
     break_runs();
   }
 
-  void dft(int size, int length, const Factoring& factoring, bool descending, Start start) {
+  void dft(int size, int length, const Factoring& factoring, bool descending, Start start,
+           bool shuffles) {
     if (product_of(factoring) > length) return bluestein(size, length, factoring);
     for (std::size_t step = 0; step < factoring.size(); ++step) {
       const Factor& factor = factor_at(factoring, step, descending);
@@ -120,6 +128,7 @@ class Walk {
         rader(size, factor, twiddled);
         continue;
       }
+      if (shuffles && !twiddled) return shuffle(size);
       const bool in_rounds =
           start == Start::outermost_axis && spare_runs_ > 0 && spare_runs_ % factor.radix == 0;
       const bool in_runs = start == Start::same_axis && last_radix_ == factor.radix;

@@ -156,6 +156,8 @@ class RoutePlanner {
     } else if (const ArrayView data = in_place_data(extents); can_hold(data)) {
       middle_ = data;
     } else {
+      if (to_real_ && !search_.frugal())
+        extents = with_aligned_rows(output_, extents, whole_.precision);
       middle_ = scratch_view(output_, extents, whole_.precision, !trigonometric_, free_scratch_);
       free_scratch_ = middle_.scratch_end();
     }

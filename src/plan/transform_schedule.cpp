@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 #include <map>
 
 #include "core/error.hpp"
 #include "core/numbers.hpp"
 #include "plan/chunks.hpp"
 #include "plan/factorization.hpp"
+#include "plan/joining.hpp"
 #include "plan/lean_route.hpp"
 #include "plan/staging.hpp"
 #include "plan/tap_packing.hpp"
@@ -42,7 +44,9 @@ class Scheduler {
       routes_.clear();
       packed_ = pack_taps(packed_.problem);
       may_stage_ = true;
-      add(require(route_of(packed_.copies, profile_)), {});
+      const Route copies = require(route_of(packed_.copies, profile_));
+      add_runs(schedule_, join_steps(copies, profile_, {Joints::none}), profile_, options_.aligned,
+               {});
     }
     cover(lengths, Numbers(packed_.problem.axes.size() + lengths.size()));
     check_limits(schedule_, profile_, options_);
@@ -77,7 +81,8 @@ class Scheduler {
     Leg whole = arrays_of(part);
     whole.free_scratch = packed_.free_scratch;
     for (const bool frugal : {false, true}) {
-      const RouteSearch search(profile_, part.precision, frugal);
+      const RouteSearch search(profile_, part.precision, frugal,
+                               {joints_, 0, std::numeric_limits<std::int64_t>::max()});
       const auto plan = [&](const Leg& leg) {
         return part.spectrum ? filter_route(part, leg, search)
                              : transform_route(part, all_axes(part), leg, part.scale, search);
@@ -87,26 +92,29 @@ class Scheduler {
       if (!route || !is_single(lengths) || route->scratch_bytes <= scratch_limit_) break;
     }
     if (route && is_single(lengths) && route->scratch_bytes > scratch_limit_) {
+      // Its passes leave parts of their arrays for much later ones.
+      joints_ = Joints::none;
       route = lean_route(part, whole, *route, working_bytes(packed_.problem), profile_);
     }
-    const int rank = options_.alternative + options_.variant;
-    if (!route || rank == 0) return route;
+    if (!route || rank_of(options_) == 0) return route;
     for (TiledDraft& step : route->steps) {
-      step.tiling = best_tilings(step.draft, profile_, rank + 1).back();
+      step.tiling = best_tilings(step.draft, profile_, rank_of(options_) + 1).back();
     }
     return route;
   }
 
-  void add(const Route& route, const Numbers& start) {
-    schedule_.scratch_bytes = std::max(schedule_.scratch_bytes, route.scratch_bytes);
-    for (const TiledDraft& step : route.steps) {
-      const Binder binder(step, profile_, options_.aligned, start);
-      add_launches(schedule_, {binder.sweep}, binder.launch, binder.groups, profile_);
-    }
+  const JoinedRoute& joined_for(const Numbers& lengths) {
+    if (const auto known = joined_.find(lengths); known != joined_.end()) return known->second;
+    const Route& route = *route_for(lengths);
+    // Where the arrays fill the limit, two chunks make room for a chain's counters.
+    const bool may_halve = !is_single(lengths) && route.scratch_bytes > scratch_limit_ / 2;
+    const std::int64_t limit =
+        may_halve ? std::numeric_limits<std::int64_t>::max() : scratch_limit_;
+    return joined_[lengths] = join_steps(route, profile_, {joints_, rank_of(options_), limit});
   }
 
   [[nodiscard]] double excess(const Route& route) const {
-    double most = excess_of(route.scratch_bytes, scratch_limit_);
+    double most = 0;
     for (const TiledDraft& step : route.steps) {
       const Binder binder(step, profile_, true);
       most =
@@ -120,8 +128,13 @@ class Scheduler {
   // Takes a chunk whole if it is within every limit, and else in parts along its widest axis.
   void cover(Numbers lengths, Numbers start) {
     const Route& route = require(route_for(lengths));
-    const double too_much = excess(route);
-    if (too_much <= 1 || is_single(lengths)) return add(route, start);
+    double too_much = excess(route);
+    if (too_much <= 1 || is_single(lengths)) {
+      const JoinedRoute& joined = joined_for(lengths);
+      too_much = excess_of(joined.scratch_bytes, scratch_limit_);
+      if (too_much <= 1 || is_single(lengths))
+        return add_runs(schedule_, joined, profile_, options_.aligned, start);
+    }
 
     const auto span = [&](std::size_t i) {
       const Axis& axis = packed_.problem.batch[i];
@@ -144,8 +157,10 @@ class Scheduler {
   const DeviceProfile& profile_;
   const Options& options_;
   std::int64_t scratch_limit_;
+  Joints joints_ = joints_of(options_);
   bool may_stage_ = false;
   std::map<Numbers, Choice> routes_;
+  std::map<Numbers, JoinedRoute> joined_;
   Schedule schedule_;
 };
 

@@ -8,7 +8,8 @@
 
 namespace ringlet::testing {
 
-inline conformance::Planner interpreted(const DeviceProfile& profile, plan::Options options = {}) {
+inline conformance::Planner interpreted(const DeviceProfile& profile, plan::Options options = {},
+                                        Order order = Order::forward) {
   return [=](const TransformSpec& spec) mutable {
     if (spec.max_scratch_bytes) options.max_scratch_bytes = *spec.max_scratch_bytes;
     std::vector<plan::Schedule> schedules;
@@ -20,7 +21,8 @@ inline conformance::Planner interpreted(const DeviceProfile& profile, plan::Opti
       runner.passes = schedule.passes.size();
     }
     runner.run = [=](const conformance::Arguments& arguments) {
-      for (const plan::Schedule& schedule : schedules) interpret(schedule, profile, arguments);
+      for (const plan::Schedule& schedule : schedules)
+        interpret(schedule, profile, arguments, order);
     };
     return runner;
   };

@@ -7,6 +7,7 @@
 #include "core/numbers.hpp"
 #include "plan/factorization.hpp"
 #include "plan/pass.hpp"
+#include "plan/variants.hpp"
 #include "ringlet/error.hpp"
 
 namespace ringlet::plan {
@@ -42,11 +43,14 @@ TEST(Schedule, WhatFitsOnChipTakesOnePassAndNoScratch) {
   }
 }
 
+constexpr Options unjoined{.variant = static_cast<int>(Joints::none)};
+
 TEST(Schedule, ALongLineWorksInItsOutput) {
   for (const Transform kind : {Transform::fft, Transform::rfft, Transform::irfft}) {
-    const Schedule schedule = planned(batch_of(64, {1 << 20}, kind));
+    const Schedule schedule = planned(batch_of(64, {1 << 20}, kind), "hopper-cuda", unjoined);
     EXPECT_EQ(schedule.launches.size(), 2);
     EXPECT_EQ(schedule.scratch_bytes, 0);
+    EXPECT_TRUE(planned(batch_of(64, {1 << 20}, kind)).only_counters);
   }
 }
 
@@ -77,10 +81,16 @@ TEST(Schedule, ACapIsMetInChunksOrRefusedWithTheLeast) {
   TransformSpec spec = batch_of(10, {1 << 16});
   spec.in_place = true;
   constexpr std::int64_t line = 8 << 16;
-  EXPECT_EQ(planned(spec).scratch_bytes, 10 * line);
-  EXPECT_EQ(planned(spec, "hopper-cuda", {.max_scratch_bytes = 3 * line}).scratch_bytes, 3 * line);
+  EXPECT_EQ(planned(spec).scratch_bytes, 0);  // A cluster holds each line.
+  const auto capped = [&](std::int64_t cap) {
+    Options options = unjoined;
+    options.max_scratch_bytes = cap;
+    return planned(spec, "hopper-cuda", options);
+  };
+  EXPECT_EQ(planned(spec, "hopper-cuda", unjoined).scratch_bytes, 10 * line);
+  EXPECT_EQ(capped(3 * line).scratch_bytes, 3 * line);
   try {
-    planned(spec, "hopper-cuda", {.max_scratch_bytes = line - 1});
+    capped(line - 1);
     FAIL() << "an impossible cap was accepted";
   } catch (const Error& error) {
     EXPECT_EQ(error.code(), ErrorCode::unsupported);

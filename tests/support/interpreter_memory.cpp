@@ -64,7 +64,7 @@ void for_each_run(const Threads& threads, const std::vector<std::int64_t>& offse
 }
 
 Touch touch_of(const ir::Instruction& instruction, const ir::Buffer& buffer) {
-  if (buffer.space == Space::read_only && buffer.use != ir::Use::coherent) {
+  if (buffer.space == Space::read_only && !ir::is_coherent(buffer.use)) {
     return Touch::read_constant;
   }
   if (ir::is_atomic(instruction.op) || buffer.use == ir::Use::atomic) return Touch::atomic;
@@ -216,7 +216,7 @@ void Memory::watch_global(const Access& access) {
   const ir::Buffer& buffer = kernel_.buffers[instruction.target];
   const int bytes = buffer.element_bytes();
   const Touch kind = touch_of(instruction, buffer);
-  const bool coherent = buffer.use == ir::Use::coherent || kind == Touch::atomic;
+  const bool coherent = ir::is_coherent(buffer.use) || kind == Touch::atomic;
   for (const std::uint32_t t : access.threads) {
     addresses_[t] = region.binding.data + offsets_[t];
     if (region.binding.written != nullptr) {

@@ -126,6 +126,9 @@ class StepMaker {
   Pair parts(Op op, int tap, Scalar scalar) {
     Pair pair{append({.op = op, .tap = tap}), append({.op = op, .tap = tap, .imaginary = true})};
     if (is_integer(scalar)) pair[0] = times(pair[0], scalar == Scalar::u8 ? 0x1p-8 : 0x1p-16);
+    // The bound on errors is for a flat spectrum, and with a mean one bin would outweigh all
+    // others.
+    if (is_integer(scalar) && op == Op::value) pair[0] = node(Op::subtract, pair[0], constant(0.5));
     return pair;
   }
 

@@ -1,0 +1,124 @@
+#include "plan/chain.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/numbers.hpp"
+#include "plan/route.hpp"
+
+namespace ringlet::plan {
+namespace {
+
+constexpr int tickets_in_step = 32;
+// How far a tile's ticket trails those that it waits for, in waves of as many workgroups as the
+// device runs at once. A short wait for its input costs less than the room that more distance would
+// take.
+constexpr double waves_before_reading = 0.7;
+constexpr double waves_before_reuse = 1.2;
+
+bool overlap(const Binding& a, const Binding& b) {
+  return a.argument == b.argument && a.begin < b.end && b.begin < a.end;
+}
+
+bool is_shared(const std::vector<Member>& members, const Member& owner, std::size_t binding) {
+  return std::any_of(members.begin(), members.end(), [&](const Member& other) {
+    for (std::size_t i = 0; &other != &owner && i < other.written.size(); ++i) {
+      if ((other.written[i] || owner.written[binding]) &&
+          overlap(other.launch.bindings[i], owner.launch.bindings[binding]))
+        return true;
+    }
+    return false;
+  });
+}
+
+}  // namespace
+
+Member member_of(const Sweep& sweep, Launch launch) {
+  std::vector<double>& parameters = launch.parameters;
+  parameters.erase(parameters.begin(), parameters.begin() + (sweep.scaled ? 2 : 3));
+  Member member{std::move(launch)};
+  for (const BoundBuffer& buffer : sweep.buffers) member.written.push_back(buffer.written);
+  return member;
+}
+
+std::pair<Launch, std::vector<bool>> merged(const std::vector<Member>& members) {
+  Launch all;
+  std::vector<bool> coherent;
+  for (const Member& member : members) {
+    const Launch& own = member.launch;
+    all.bindings.insert(all.bindings.end(), own.bindings.begin(), own.bindings.end());
+    all.parameters.insert(all.parameters.end(), own.parameters.begin(), own.parameters.end());
+    all.traffic_bytes += own.traffic_bytes;
+    for (std::size_t i = 0; i < own.bindings.size(); ++i)
+      coherent.push_back(is_shared(members, member, i));
+  }
+  return {all, coherent};
+}
+
+bool is_bindable(const Launch& launch, const DeviceProfile& profile) {
+  const std::size_t buffers = launch.bindings.size() + 1;
+  return buffers <= static_cast<std::size_t>(profile.max_buffers) &&
+         (profile.format == CodeFormat::ptx ||
+          buffers + launch.parameters.size() <= max_launch_slots);
+}
+
+// The larger the slabs, the more of them is evicted before its turn, above all where the kernel
+// cannot say which lines should go first.
+Sharing chain_sharing(std::int64_t slab_bytes, const DeviceProfile& profile) {
+  const double crowding =
+      static_cast<double>(slab_bytes) / static_cast<double>(profile.cache_bytes);
+  const double traffic = 0.62 + (profile.code_level > 0 ? 0.5 : 1.7) * crowding;
+  return {.inner_traffic = traffic,
+          .outer_traffic = traffic,
+          .barriers = 50,
+          .least_threads = std::min(128, profile.max_threads / 2)};
+}
+
+bool suits_chain(std::int64_t slab_bytes, std::int64_t slabs, const DeviceProfile& profile) {
+  return slab_bytes <= profile.cache_bytes / 3 && slab_bytes * slabs > profile.cache_bytes;
+}
+
+int set_pace(Chain& chain, const DeviceProfile& profile) {
+  int tiles = 0;
+  for (const Chain::Link& link : chain.links) tiles += link.tiles;
+  chain.parts = std::max(1, tiles / tickets_in_step);
+  const int resident = chain.links.front().sweep.resources.resident_groups;
+  const auto steps_for = [&](double waves) {
+    return static_cast<int>(
+        std::ceil(waves * profile.compute_units * resident * chain.parts / tiles));
+  };
+  int end = 0;
+  for (Chain::Link& link : chain.links) {
+    link.first_step = end == 0 ? 0 : end + steps_for(waves_before_reading);
+    end = link.first_step + chain.parts;
+  }
+  return static_cast<int>(divide_up(end + steps_for(waves_before_reuse), chain.parts));
+}
+
+bool add_chain(Schedule& schedule, Chain chain, const std::vector<Member>& members,
+               std::int64_t slabs, std::int64_t free_scratch, const DeviceProfile& profile) {
+  const std::int64_t count = Chain::first_slab_counter + slabs;
+  const std::int64_t first = round_up(free_scratch, scratch_alignment);
+  const Binding counters{scratch_argument, first, first + count * bytes_of(Scalar::u32), first};
+  Launch launch;
+  std::tie(launch, chain.coherent) = merged(members);
+  launch.bindings.insert(launch.bindings.begin(), counters);
+  launch.parameters.insert(launch.parameters.begin(), static_cast<double>(slabs));
+  const std::int64_t steps = slabs * chain.parts + chain.links.back().first_step;
+  const std::int64_t tickets = steps * chain.step_tickets();
+  if (tickets > std::min(profile.max_groups, max_count) || !is_bindable(launch, profile))
+    return false;
+
+  schedule.scratch_bytes = std::max(schedule.scratch_bytes, counters.end);
+  const ClearCounters clear{std::min(profile.max_threads, 128)};
+  schedule.launches.push_back({add_pass(schedule, std::make_shared<const Pass>(Pass{clear})),
+                               static_cast<std::uint32_t>(divide_up(count, clear.threads)),
+                               {counters},
+                               {static_cast<double>(count)}});
+  launch.pass = add_pass(schedule, std::make_shared<const Pass>(Pass{std::move(chain)}));
+  launch.groups = static_cast<std::uint32_t>(tickets);
+  schedule.launches.push_back(std::move(launch));
+  return true;
+}
+
+}  // namespace ringlet::plan

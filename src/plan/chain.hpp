@@ -1,0 +1,39 @@
+// Turns the launches of consecutive passes into that of one Chain.
+#pragma once
+
+#include "plan/pass.hpp"
+#include "plan/tiling.hpp"
+
+namespace ringlet::plan {
+
+// What a pass brings to a kernel that it shares.
+struct Member {
+  Launch launch;              // Over all slabs, with only the arguments that such a kernel takes.
+  std::vector<bool> written;  // By binding.
+};
+
+// `launch` is that of `sweep` alone.
+Member member_of(const Sweep& sweep, Launch launch);
+
+// The members' launches as one, and which of its bindings are coherent.
+std::pair<Launch, std::vector<bool>> merged(const std::vector<Member>& members);
+
+// Whether a kernel may take this launch's buffers and arguments, and a table.
+bool is_bindable(const Launch& launch, const DeviceProfile& profile);
+
+// For `joint_tilings`. `slab_bytes` is what one slab leaves between all of the links.
+Sharing chain_sharing(std::int64_t slab_bytes, const DeviceProfile& profile);
+
+// Whether the cache can hold slabs of this size between two passes, but not all of them.
+bool suits_chain(std::int64_t slab_bytes, std::int64_t slabs, const DeviceProfile& profile);
+
+// Sets the parts and the first steps of a chain with its links, and returns the ring that it could
+// use.
+int set_pace(Chain& chain, const DeviceProfile& profile);
+
+// Adds a launch that clears the counters, at `free_scratch` or just above, and then the chain's.
+// Adds nothing and returns false if the device cannot launch it.
+bool add_chain(Schedule& schedule, Chain chain, const std::vector<Member>& members,
+               std::int64_t slabs, std::int64_t free_scratch, const DeviceProfile& profile);
+
+}  // namespace ringlet::plan

@@ -1,6 +1,8 @@
 #include "process.hpp"
 
 #include <atomic>
+#include <cstdio>
+#include <cstdlib>
 #include <mutex>
 #include <shared_mutex>
 
@@ -20,6 +22,18 @@ Gate* gate = new Gate;
 thread_local int depth = 0;
 std::atomic<bool> gpus_used = false;
 std::atomic<bool> gpus_lost = false;
+
+// NVIDIA's Vulkan driver has one that crashes in a child. This comes after Python's own shutdown.
+void skip_inherited_exit_handlers() {
+#ifdef __GLIBC__
+  on_exit(
+      [](int status, void*) {
+        std::fflush(nullptr);
+        std::_Exit(status);
+      },
+      nullptr);
+#endif
+}
 
 }  // namespace
 
@@ -50,6 +64,7 @@ void after_fork_in_child() {
   gate = new Gate;
   if (depth > 0) gate->inside.lock_shared();
   gpus_lost = gpus_used.load();
+  if (gpus_lost) skip_inherited_exit_handlers();
 }
 
 void note_gpu_use() { gpus_used = true; }

@@ -1,4 +1,5 @@
 // Whole jobs on one thread, as C functions that jobs.py calls beside OpenCV and SciPy.
+#include <array>
 #include <cstring>
 
 #include "ringlet/convolution.hpp"
@@ -26,13 +27,14 @@ void convolve(int rank, const std::int64_t* shapes, const void* input, const voi
 
 }  // namespace
 
-// Writes the shift's row and column.
-extern "C" void bench_register(std::int64_t side, const float* reference, const float* moved,
-                               float* shift) {
-  const ringlet::Registration found =
-      ringlet::register_pair(View<const float>(reference, {side, side}),
-                             View<const float>(moved, {side, side}), {.device = one_thread()});
-  std::memcpy(shift, found.shift.data(), 2 * sizeof(float));
+// Of two 128×128 pictures, with a plan that is made once. Writes the shift's row and column.
+extern "C" void bench_register(const float* reference, const float* moved, float* shift) {
+  static const ringlet::Layout picture{ringlet::DType::float32, {128, 128}};
+  static const std::size_t bytes = picture.bytes();
+  static const ringlet::Plan plan = ringlet::plan_registration({picture, picture}, one_thread());
+  std::array<float, 4> result{};
+  plan.run({{reference, bytes}, {moved, bytes}, result});
+  std::memcpy(shift, result.data(), 2 * sizeof(float));
 }
 
 // `shapes` holds the input's and then the kernel's. The result is allocated, as SciPy's is, and

@@ -63,7 +63,7 @@ def time_registration(library: ctypes.CDLL, random: np.random.Generator) -> None
         for image in (scene, scipy.ndimage.shift(scene, shift))
     )
     found = np.zeros(2, np.float32)
-    arguments = (ctypes.c_int64(side), pointer(reference), pointer(moved), pointer(found))
+    arguments = (pointer(reference), pointer(moved), pointer(found))
     library.bench_register(*arguments)
     np.testing.assert_allclose(found, shift, atol=0.05)
     # With no window, which would add to OpenCV's time.

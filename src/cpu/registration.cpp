@@ -50,12 +50,12 @@ class TileGrid {
   std::int64_t across_;
 };
 
-// For a transform in place, whose rows have `row_length` complex entries. Each of those takes the
-// room of `output_scale` entries of the output.
+// For a transform in place, whose rows have `row_length` complex entries, `pitch` apart. Each of
+// those takes the room of `output_scale` entries of the output.
 std::vector<Axis> transform_axes(const method::Frame& frame, std::int64_t row_length,
-                                 int output_scale) {
+                                 std::int64_t pitch, int output_scale) {
   std::vector<Axis> axes{{frame[method::last_axis].padded, row_length, 1, 1}};
-  std::int64_t stride = row_length;
+  std::int64_t stride = pitch;
   for (int axis = method::last_axis - 1; axis >= frame.first; --axis) {
     const std::int64_t length = frame[axis].padded;
     axes.insert(axes.begin(), {length, length, stride, stride * output_scale});
@@ -65,13 +65,15 @@ std::vector<Axis> transform_axes(const method::Frame& frame, std::int64_t row_le
 }
 
 TransformProblem forward_problem(const method::Frame& frame) {
-  return {.axes = transform_axes(frame, frame[method::last_axis].padded, 1)};
+  const std::int64_t padded = frame[method::last_axis].padded;
+  return {.axes = transform_axes(frame, padded, PairState::spectrum_pitch(padded), 1)};
 }
 
 TransformProblem inverse_problem(const method::Frame& frame) {
+  const std::int64_t padded = frame[method::last_axis].padded;
   return {.kind = TransformKind::complex_to_real,
           .output = {.form = Form::real},
-          .axes = transform_axes(frame, frame[method::last_axis].padded / 2 + 1, 2)};
+          .axes = transform_axes(frame, padded / 2 + 1, PairState::surface_pitch(padded), 2)};
 }
 
 std::string sides(const Lengths& lengths, std::size_t rank) {
@@ -119,9 +121,9 @@ class RegistrationJob final : public Job {
     const auto reserve = [this](std::int64_t bytes) {
       return std::exchange(work_bytes_, work_bytes_ + round_up(bytes, cache_line));
     };
-    spectrum_at_ = reserve(sizeof(float) * (2 * frame_.points() + 2 * PairState::guard_floats));
-    surface_at_ =
-        reserve(sizeof(float) * (frame_.points() + 2 * frame_[0].padded * frame_[1].padded));
+    spectrum_at_ =
+        reserve(sizeof(float) * (floats(PairState::spectrum_pitch) + 2 * PairState::guard_floats));
+    surface_at_ = reserve(sizeof(float) * floats(PairState::surface_pitch));
     results_at_ = reserve(sizeof(TileResult) * padded_.size());
     transform_scratch_at_ = reserve(std::max(forward_->scratch_bytes(), inverse_->scratch_bytes()));
     reserve(cache_line);  // Room to align the start.
@@ -158,6 +160,10 @@ class RegistrationJob final : public Job {
   }
 
  private:
+  [[nodiscard]] std::int64_t floats(std::int64_t (*pitch)(std::int64_t)) const {
+    return 2 * frame_[0].padded * frame_[1].padded * pitch(frame_[2].padded);
+  }
+
   // Otherwise the threads share the work within each pair.
   [[nodiscard]] bool shares_pairs() const { return scratch_bytes() == 0 && problem_.pairs() > 1; }
 
@@ -170,7 +176,7 @@ class RegistrationJob final : public Job {
     };
     float* spectrum = reinterpret_cast<float*>(work + spectrum_at_) + PairState::guard_floats;
     std::fill_n(spectrum - PairState::guard_floats, PairState::guard_floats, 0.0F);
-    std::fill_n(spectrum + 2 * frame_.points(), PairState::guard_floats, 0.0F);
+    std::fill_n(spectrum + floats(PairState::spectrum_pitch), PairState::guard_floats, 0.0F);
     return {frame_,
             {image(problem_.reference, arguments[0]), image(problem_.moved, arguments[1])},
             spectrum,

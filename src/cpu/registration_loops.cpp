@@ -30,11 +30,25 @@ Complex load_complex(const float* from) {
   return value;
 }
 
+// Highway's own takes six shuffles where AVX-512 needs two.
+void store_interleaved(const Complex& value, float* to) {
+#if HWY_TARGET == HWY_AVX3
+  const __m512i low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+  const __m512i high =
+      _mm512_setr_epi32(8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+  _mm512_storeu_ps(to, _mm512_permutex2var_ps(value.real.vector.raw, low, value.imag.vector.raw));
+  _mm512_storeu_ps(to + lanes,
+                   _mm512_permutex2var_ps(value.real.vector.raw, high, value.imag.vector.raw));
+#else
+  hn::StoreInterleaved2(value.real.vector, value.imag.vector, Tag(), to);
+#endif
+}
+
 // Stores at most `room` numbers.
 void store_complex(const Complex& value, float* to, int room) {
-  if (room >= lanes) return hn::StoreInterleaved2(value.real.vector, value.imag.vector, Tag(), to);
+  if (room >= lanes) return store_interleaved(value, to);
   std::array<float, 2 * lanes> whole;
-  hn::StoreInterleaved2(value.real.vector, value.imag.vector, Tag(), whole.data());
+  store_interleaved(value, whole.data());
   std::copy_n(whole.data(), 2 * room, to);
 }
 
@@ -329,10 +343,22 @@ HWY_FLATTEN TileResult sum_bins_from(const PairState& pair, const PairTile& tile
   const Bins bins(pair, tile);
   method::Strength<Pack> strength;
   method::NewtonSums<Pack> sums;
+  // Two short chains of operations overlap better than one long one, so a row is whitened first.
+  alignas(64) std::array<TileFloats, 4> parts;
+  auto& [real, imag, magnitude, emphasis] = parts;
+  const int columns = tile.columns;
   for (int y = 0; y < tile.rows; ++y) {
     const Bins::Row spectrum = bins.row(y);
-    for (int x = 0, columns = tile.columns; x < columns; x += lanes) {
+    for (int x = 0; x < columns; x += lanes) {
       const method::Bin<Pack> bin = bins.at(spectrum, x);
+      store(bin.value.real, &real[x]);
+      store(bin.value.imag, &imag[x]);
+      store(bin.magnitude, &magnitude[x]);
+      store(bin.emphasis, &emphasis[x]);
+    }
+    for (int x = 0; x < columns; x += lanes) {
+      const method::Bin<Pack> bin{
+          {load(&real[x]), load(&imag[x])}, load(&magnitude[x]), load(&emphasis[x])};
       method::add_strength(strength, bin, bins.columns.many(x).share);
       method::add_newton_terms(
           sums, First, bin, bins.rows.one_ramp(y) * bins.columns.many_ramps(x),

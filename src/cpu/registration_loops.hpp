@@ -28,12 +28,21 @@ struct PairState {
   // Vectors may overhang either end of `spectrum` by this many floats, which must be zeros.
   static constexpr int guard_floats = 32;
 
+  // In complex numbers. Rows of a round length get a gap, so that they start on cache lines and
+  // their columns spread over the cache. No value from a gap is used.
+  static std::int64_t spectrum_pitch(std::int64_t padded) {
+    return padded + (padded % 64 == 0 ? 8 : 0);
+  }
+  static std::int64_t surface_pitch(std::int64_t padded) {
+    return padded / 2 + (padded % 64 == 0 ? 8 : 1);
+  }
+
   // A row of `spectrum`, and one of `surface`: padded/2 + 1 bins, later the real values.
   [[nodiscard]] float* spectrum_row(std::int64_t plane, std::int64_t row) const {
-    return spectrum + (plane * frame[1].padded + row) * 2 * frame[2].padded;
+    return spectrum + (plane * frame[1].padded + row) * 2 * spectrum_pitch(frame[2].padded);
   }
   [[nodiscard]] float* surface_row(std::int64_t plane, std::int64_t row) const {
-    return surface + (plane * frame[1].padded + row) * (frame[2].padded + 2);
+    return surface + (plane * frame[1].padded + row) * 2 * surface_pitch(frame[2].padded);
   }
 
   struct Image {

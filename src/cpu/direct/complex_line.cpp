@@ -13,6 +13,7 @@ namespace {
 // Beyond this, a tile and twiddles as large as the line cost more cache than a second pass would.
 constexpr std::int64_t longest_whole_bytes = std::int64_t{512} << 10;
 constexpr std::int64_t shortest_split = 256;
+constexpr std::int64_t longest_lone_across = 16;
 // In vector operations.
 constexpr double call_cost = 60;
 constexpr double twist_cost = 16;
@@ -136,7 +137,11 @@ const VectorKernels* kernels_across(const VectorWidths& widths, std::int64_t len
 }
 
 std::unique_ptr<Line> make_complex_line(const VectorWidths& widths, const LineSpec& spec) {
-  if (const VectorKernels* kernels = spec.batched ? kernels_across(widths, spec.length) : nullptr) {
+  // A tiny line by itself wastes the other places of a vector, but saves a sweep and a tile.
+  const VectorKernels* kernels = spec.batched
+                                     ? kernels_across(widths, spec.length)
+                                     : kernels_across({&kernels_for(widths, 2)}, spec.length);
+  if (kernels != nullptr && (spec.batched || spec.length <= longest_lone_across)) {
     return std::make_unique<AcrossLines>(*kernels, spec);
   }
   const Method method = choose_method(widths, spec.length);

@@ -8,6 +8,7 @@ AxisPlan::AxisPlan(const Kernels& kernels, LinePlan plan, Lines lines, std::int6
     : kernels_(&kernels),
       plan_(std::move(plan)),
       terms_(terms),
+      own_room_(lines.own_room),
       side_by_side_(lines.side_by_side),
       needs_room_(plan_.passes.size() > 1 && plan_.work_place == WorkPlace::room) {}
 
@@ -15,7 +16,7 @@ Storage AxisPlan::room() const { return {Slot::work_lines, kernels_->precision, 
 
 Units AxisPlan::units(std::int64_t lines) const {
   return {lines, terms_ * plan_.work_entries * room().entry_bytes(),
-          side_by_side_ ? kernels_->lanes : 1, needs_room_};
+          side_by_side_ ? kernels_->lanes : 1, needs_room_, own_room_};
 }
 
 void AxisPlan::add_tasks(Tasks& tasks, const LineStorage& in, const LineStorage& out,

@@ -27,6 +27,7 @@ class AxisPlan {
   const Kernels* kernels_;
   LinePlan plan_;
   std::int64_t terms_;
+  std::int64_t own_room_;
   bool side_by_side_;
   bool needs_room_;
 };

@@ -97,9 +97,7 @@ class Chunks final : public Task {
 
 }  // namespace
 
-std::int64_t Units::least_scratch() const {
-  return need_room && bytes > largest_own_room ? bytes : 0;
-}
+std::int64_t Units::least_scratch() const { return need_room && bytes > own_room ? bytes : 0; }
 
 Chunking choose_chunking(const Units& units, std::int64_t scratch_budget) {
   const auto filling = [&](std::int64_t bytes) {
@@ -107,8 +105,8 @@ Chunking choose_chunking(const Units& units, std::int64_t scratch_budget) {
   };
   const std::int64_t cached = filling(cached_chunk_bytes);
   if (!units.need_room) return {cached};
-  if (cached * units.bytes <= largest_own_room) return {cached, cached * units.bytes};
-  const std::int64_t own = largest_own_room / units.bytes;
+  if (cached * units.bytes <= units.own_room) return {cached, cached * units.bytes};
+  const std::int64_t own = units.own_room / units.bytes;
   const std::int64_t shared = std::min(filling(scratch_chunk_bytes), scratch_budget / units.bytes);
   if (shared <= own) return {own, own * units.bytes};
   return {shared, shared * units.bytes, true};

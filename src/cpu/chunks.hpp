@@ -17,6 +17,7 @@ struct Units {
   std::int64_t bytes = 0;     // Of one, in the working precision.
   std::int64_t together = 1;  // How many a chunk should hold, to fill the lanes.
   bool need_room = false;     // The output cannot hold them between passes.
+  std::int64_t own_room = largest_own_room;
 
   [[nodiscard]] std::int64_t least_scratch() const;
 };

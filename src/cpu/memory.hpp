@@ -47,6 +47,7 @@ class Constants {
     put(2 * group * lanes_ + lane, static_cast<double>(value.real()));
     put((2 * group + 1) * lanes_ + lane, static_cast<double>(value.imag()));
   }
+  std::byte* to_write(std::int64_t group) { return bytes_.data() + group * group_bytes(); }
   // Null if there are no constants.
   [[nodiscard]] const std::byte* at(std::int64_t group) const {
     return bytes_.data() == nullptr ? nullptr : bytes_.data() + group * group_bytes();

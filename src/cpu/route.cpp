@@ -12,6 +12,9 @@ using Kind = TransformKind;
 
 // An axis this long is likely to be split, which costs no room if one of its ends is free.
 constexpr std::int64_t long_axis = 4096;
+// A work array takes all the scratch that an item may have. Only with two long axes does a line
+// need room beside it, and that line is so small a part of the item that a thread can hold it.
+constexpr std::int64_t least_lines_of_huge_item = 16384;
 
 bool is_trigonometric(Kind kind) { return kind == Kind::cosine || kind == Kind::sine; }
 bool is_cropped(const Axis& axis) { return axis.output_length != 0; }
@@ -219,7 +222,9 @@ Route::LegPlan Route::describe_leg(std::size_t leg, std::int64_t items) const {
   const FreeEnds free{may_reuse_input(leg),
                       !shared && !is_cropped(line) && (!is_last(leg) || output_may_hold_work())};
   const std::int64_t terms = leg == summing_leg_ ? middle_terms() : 1;
-  const Lines lines{items * (item_entries(leg) / extent(axis, leg) / terms), side_by_side(line)};
+  const Lines lines{
+      items * (item_entries(leg) / extent(axis, leg) / terms), side_by_side(line),
+      std::max(largest_own_room, items_.need_room ? items_.bytes / least_lines_of_huge_item : 0)};
   LegPlan plan{{kind, line, {}, lines, ends_.in, ends_.out, shared}, free};
   const Loop loop = loop_along(problem_, problem_.axes[axis], 0);
   plan.job.in.entry_stride = loop.in_stride;
@@ -257,7 +262,8 @@ void Route::plan_leg(std::size_t leg, std::int64_t items) {
     plan.rows = direct::plan_rows(kernels_, job);
     if (!plan.rows && !direct::may_be_columns(kernels_, job)) plan.tiles = plan_tiles(plan);
   }
-  if (plan.rows) least_for_lines_ = std::max(least_for_lines_, direct::least_scratch(*plan.rows));
+  if (plan.rows)
+    least_for_lines_ = std::max(least_for_lines_, direct::least_scratch(*plan.rows, job));
   if (plan.tiles) least_for_lines_ = std::max(least_for_lines_, plan.tiles->least_scratch());
 }
 

@@ -11,6 +11,7 @@ struct Lines {
   std::int64_t count = 1;
   // They lie closer to each other than their entries do, and are enough to fill a vector.
   bool side_by_side = false;
+  std::int64_t own_room = 0;  // The most bytes of them that a thread holds between passes.
 };
 
 struct Split {

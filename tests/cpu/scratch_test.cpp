@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "conformance/cases.hpp"
 #include "cpu/harness.hpp"
 #include "ringlet/error.hpp"
@@ -57,25 +59,27 @@ TEST(Scratch, NarrowOutputWithALongAxisStaysWithinTheData) {
 }
 
 TEST(Scratch, ALongLineOfTypeOneStaysWithinTheData) {
-  for (const std::int64_t half : {131072, 177147}) {
+  for (const std::int64_t half : {69120, 67375}) {
     for (const Transform kind : {Transform::dct, Transform::dst}) {
       const std::int64_t n = kind == Transform::dct ? half + 1 : half - 1;
       const TransformSpec lone = spec_for(kind, true, {n}, {0}, 1);
       EXPECT_EQ(scratch_of(lone), 0);
       EXPECT_EQ(scratch_of(in_place(lone)), 8 * n);
       expect_conforms(in_place(lone));
-      expect_conforms(narrowed(spec_for(kind, true, {3, n}, {0, 1}, 1)));
+      expect_conforms(
+          narrowed(spec_for(kind, true, {kind == Transform::dct ? 2 : 3, n}, {0, 1}, 1)));
     }
     if (testing::quick_run()) break;
   }
 }
 
-// Planning alone, with the long axis in each place.
+// Planning alone, with one long axis or two in each place.
 TEST(Scratch, SixteenBitOutputStaysWithinTheData) {
-  for (const std::int64_t length : {1 << 18, 177147, 500000, 1 << 22}) {
+  for (const std::int64_t length : {1 << 17, 177147, 500000, 1 << 22}) {
     for (const auto& [kind, type] : every_kind) {
       const std::int64_t n = length + (type != 1 ? 0 : kind == Transform::dct ? 1 : -1);
-      for (const Shape& shape : {Shape{n, 3}, {3, n}, {2, n, 5}}) {
+      for (const Shape& shape : {Shape{n, 3}, {3, n}, {2, n, 5}, {n, n}, {n, 2, n}, {3, n, n}}) {
+        if (length > 200000 && std::count(shape.begin(), shape.end(), n) > 1) continue;
         std::vector<int> axes{0, 1, 2};
         axes.resize(shape.size());
         TransformSpec spec = spec_for(kind, false, shape, axes, type);

@@ -137,6 +137,7 @@ class Rows final : public DirectTask, Shortcut {
         all_{count_, inner_.in_stride, inner_.out_stride},
         room_bytes_(line_->room_bytes()),
         scratch_offset_(scratch_offset),
+        in_scratch_(least_scratch(*line_, job) > 0),
         is_small_(outer_.empty() && room_bytes_ == 0 && points() < least_shared_points) {}
 
   void run(const Frame& frame) const override {
@@ -149,7 +150,7 @@ class Rows final : public DirectTask, Shortcut {
   [[nodiscard]] const Shortcut* shortcut() const override { return is_small_ ? this : nullptr; }
 
   [[nodiscard]] std::int64_t scratch_end() const override {
-    return room_bytes_ > largest_own_room ? scratch_offset_ + room_bytes_ : 0;
+    return in_scratch_ ? scratch_offset_ + room_bytes_ : 0;
   }
 
  private:
@@ -158,8 +159,8 @@ class Rows final : public DirectTask, Shortcut {
 
   // Threads take whole lines if there are enough, and otherwise share each.
   [[gnu::noinline]] void run_large(const Frame& frame) const {
-    const bool within = scratch_end() > 0 || (length_ >= least_shared_points &&
-                                              count_ < 2 * std::int64_t{thread_count(frame.pool)});
+    const bool within = in_scratch_ || (length_ >= least_shared_points &&
+                                        count_ < 2 * std::int64_t{thread_count(frame.pool)});
     parallel_for(within ? nullptr : frame.pool, count_, length_,
                  [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                    run_lines(frame, begin, end, within ? frame.pool : nullptr);
@@ -167,8 +168,8 @@ class Rows final : public DirectTask, Shortcut {
   }
 
   void run_lines(const Frame& frame, std::int64_t begin, std::int64_t end, ThreadPool* pool) const {
-    const Workspace space{scratch_end() > 0 ? frame.scratch + scratch_offset_
-                                            : thread_memory(Purpose::work_lines, room_bytes_),
+    const Workspace space{in_scratch_ ? frame.scratch + scratch_offset_
+                                      : thread_memory(Purpose::work_lines, room_bytes_),
                           pool};
     for_each_run(frame, begin, end, inner_.length,
                  [&](const std::byte* in, std::byte* out, std::int64_t first, std::int64_t count) {
@@ -199,6 +200,7 @@ class Rows final : public DirectTask, Shortcut {
   Repeats all_;
   std::int64_t room_bytes_;
   std::int64_t scratch_offset_;
+  bool in_scratch_;
   bool is_small_;
 };
 
@@ -258,8 +260,8 @@ std::shared_ptr<const Line> plan_rows(const Kernels& kernels, const AxisJob& job
                                                   : make_real_line(kernels.widths, spec);
 }
 
-std::int64_t least_scratch(const Line& line) {
-  return Units{.bytes = line.room_bytes(), .need_room = true}.least_scratch();
+std::int64_t least_scratch(const Line& line, const AxisJob& job) {
+  return line.room_bytes() > job.lines.own_room ? line.room_bytes() : 0;
 }
 
 std::unique_ptr<Task> make_rows_task(std::shared_ptr<const Line> line, const AxisJob& job,

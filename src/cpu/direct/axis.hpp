@@ -23,7 +23,7 @@ struct AxisJob {
 
 // Null unless the lines are contiguous, and tiles would be slower.
 std::shared_ptr<const Line> plan_rows(const Kernels& kernels, const AxisJob& job);
-std::int64_t least_scratch(const Line& line);
+std::int64_t least_scratch(const Line& line, const AxisJob& job);
 // `lines` are simplified, here and below.
 std::unique_ptr<Task> make_rows_task(std::shared_ptr<const Line> line, const AxisJob& job,
                                      Loops lines, std::int64_t scratch_offset);

@@ -58,8 +58,8 @@ class Program::Builder {
     for (std::int64_t next = 0, entries = 0; next < shape_.length; next += width) {
       const std::int64_t row = std::min(next, shape_.length - width);
       sites.push_back(site(row * entry, tile_offset(row), entries * entry));
-      for (int bin = 1; bin < radix; ++bin) {
-        for (int lane = 0; lane < width; ++lane) table.set(entries++, twiddle((row + lane) * bin));
+      for (int bin = 1; bin < radix; ++bin, entries += width) {
+        twiddle.write(row * bin, bin, width, kernels_.precision, table.to_write(entries));
       }
     }
     Butterflies all = butterflies(radix, shape_.length * entry, 0, keep(std::move(table)));

@@ -43,13 +43,11 @@ void SplitLine::twist(std::int64_t strip, const std::byte* bins, std::byte* row_
                       std::byte* out) const {
   kernels_.multiply({fine_.at(strip % fine_strips_ * first_),
                      coarse_.at(strip / fine_strips_ * first_), row_factors, first_});
-  kernels_.twist({bins, out + down_.first_column(strip) * first_ * kernels_.entry_bytes(), first_,
-                  down_.columns(strip), by_column_.at(0), row_factors});
+  kernels_.twist({bins, out, first_, down_.columns(strip), by_column_.at(0), row_factors});
 }
 
-template <class Transform>
-void SplitLine::run_passes(const Transform& transform, std::byte* out,
-                           const Workspace& space) const {
+template <class Load>
+void SplitLine::run_passes(const Load& load, std::byte* out, const Workspace& space) const {
   const std::int64_t entry = kernels_.entry_bytes();
   std::byte* middle = room_bytes_ > 0 ? space.room : out;
   parallel_for(space.pool, down_.count(), first_ * down_.columns(0),
@@ -57,8 +55,9 @@ void SplitLine::run_passes(const Transform& transform, std::byte* out,
                  const std::int64_t bytes = first_ * down_.columns(down_.count() - 1) * entry;
                  std::byte* bins = thread_memory(Purpose::strip, bytes + first_ * entry);
                  for (std::int64_t strip = begin; strip < end; ++strip) {
-                   transform(strip, bins);
-                   twist(strip, bins, bins + bytes, middle);
+                   std::byte* rows = middle + down_.first_column(strip) * first_ * entry;
+                   down_.run(strip, load(strip, bins), bins, rows);
+                   twist(strip, bins, bins + bytes, rows);
                  }
                });
   parallel_for(space.pool, across_.count(), second_ * across_.columns(0),
@@ -72,23 +71,20 @@ void SplitLine::run_passes(const Transform& transform, std::byte* out,
 void SplitLine::run(const std::byte* in, std::byte* out, const Repeats& lines,
                     const Workspace& space) const {
   for_each_line(in, out, lines, [&](const std::byte* from, std::byte* to) {
-    const auto transform = [&](std::int64_t strip, std::byte* bins) {
-      down_.run(strip, from, bins);
-    };
-    run_passes(transform, to, space);
+    run_passes([&](std::int64_t /*strip*/, std::byte* /*bins*/) { return from; }, to, space);
   });
 }
 
 void SplitLine::run_from(const Source& source, std::byte* out, const Workspace& space) const {
-  const auto transform = [&](std::int64_t strip, std::byte* bins) {
+  const auto load = [&](std::int64_t strip, std::byte* bins) {
     const std::int64_t columns = down_.columns(strip);
     for (std::int64_t row = 0; row < first_; ++row) {
       source(row, down_.first_column(strip), columns,
              bins + row * columns * kernels_.entry_bytes());
     }
-    down_.run(strip, bins, bins);
+    return bins;
   };
-  run_passes(transform, out, space);
+  run_passes(load, out, space);
 }
 
 std::string SplitLine::name() const {

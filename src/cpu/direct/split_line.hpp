@@ -26,8 +26,9 @@ class SplitLine final : public Line {
   [[nodiscard]] std::string name() const override;
 
  private:
-  template <class Transform>
-  void run_passes(const Transform& transform, std::byte* out, const Workspace& space) const;
+  // `load(strip, bins)` gives the first pass its input.
+  template <class Load>
+  void run_passes(const Load& load, std::byte* out, const Workspace& space) const;
   void twist(std::int64_t strip, const std::byte* bins, std::byte* row_factors,
              std::byte* out) const;
 

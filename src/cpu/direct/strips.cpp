@@ -44,16 +44,22 @@ Strips::Strips(const VectorKernels& kernels, const ColumnShape& shape, Sense sen
   if (count_ > 1 && last_width_ != width_) others_ = strip_program(kernels, shape, width_, sense);
 }
 
-void Strips::run(std::int64_t strip, const std::byte* in, std::byte* out) const {
+void Strips::run(std::int64_t strip, const std::byte* in, std::byte* out,
+                 const std::byte* wanted) const {
   const std::int64_t strip_bytes = width_ * entry_bytes_;
   if (shape_.in_step != 0) in += strip * strip_bytes;
   if (shape_.out_step != 0) out += strip * strip_bytes;
   const bool last = strip + 1 == count_;
-  Lookahead ahead{in + strip_bytes, shape_.out_step != 0 ? out + strip_bytes : in + strip_bytes,
-                  shape_.in_step,   shape_.out_step != 0 ? shape_.out_step : shape_.in_step,
-                  shape_.length,    strip_bytes};
-  const bool fetches = !last && shape_.in_step != 0 &&
-                       shape_.length * shape_.columns * entry_bytes_ > most_cached_bytes;
+  Lookahead ahead{wanted, wanted, strip_bytes, strip_bytes, shape_.length, strip_bytes};
+  if (shape_.in_step != 0) {
+    ahead.in = in + strip_bytes;
+    ahead.in_step = shape_.in_step;
+  }
+  if (shape_.out_step != 0) {
+    ahead.out = out + strip_bytes;
+    ahead.out_step = shape_.out_step;
+  }
+  const bool fetches = !last && shape_.length * shape_.columns * entry_bytes_ > most_cached_bytes;
   (last || !others_ ? last_ : *others_).run(in, out, {.ahead = fetches ? &ahead : nullptr});
 }
 

@@ -23,8 +23,10 @@ class Strips {
   }
   [[nodiscard]] const std::string& name() const { return last_.name(); }
 
-  // From the start of each matrix, or of the strip on a side where that is dense.
-  void run(std::int64_t strip, const std::byte* in, std::byte* out) const;
+  // From the start of each matrix, or of the strip on a side where that is dense. A dense output
+  // needs no fetching, so as many bytes from `wanted` on are fetched instead.
+  void run(std::int64_t strip, const std::byte* in, std::byte* out,
+           const std::byte* wanted = nullptr) const;
   // If there is one strip.
   void run_whole(const std::byte* in, std::byte* out, const Repeats& matrices) const {
     last_.run(in, out, matrices);

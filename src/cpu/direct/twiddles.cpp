@@ -20,4 +20,10 @@ Twiddles::Twiddles(std::int64_t n, Sense sense) : n_(n) {
   }
 }
 
+void Twiddles::write(std::int64_t first, std::int64_t step, int count, Scalar precision,
+                     std::byte* to) const {
+  precision == Scalar::f64 ? write(first, step, count, reinterpret_cast<double*>(to))
+                           : write(first, step, count, reinterpret_cast<float*>(to));
+}
+
 }  // namespace ringlet::cpu::direct

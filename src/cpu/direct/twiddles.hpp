@@ -23,13 +23,29 @@ class Twiddles {
   Twiddles(std::int64_t n, Sense sense);
 
   std::complex<double> operator()(std::int64_t k) const {
-    if (k >= n_) k %= n_;
-    const Coarse& coarse = coarse_[k >> shift_];
-    const std::complex<double> fine = fine_[k & ((std::int64_t{1} << shift_) - 1)];
-    return coarse.high + (coarse.low + math::multiply(coarse.high, fine));
+    std::complex<double> value;
+    write(k < n_ ? k : k % n_, 0, 1, reinterpret_cast<double*>(&value));
+    return value;
   }
 
+  // Those of first, first + step and so on, all below n, interleaved in the working precision.
+  void write(std::int64_t first, std::int64_t step, int count, Scalar precision,
+             std::byte* to) const;
+
  private:
+  template <class Real>
+  void write(std::int64_t first, std::int64_t step, int count, Real* to) const {
+    const std::int64_t mask = (std::int64_t{1} << shift_) - 1;
+    for (std::int64_t k = first; count > 0; --count, k += step, to += 2) {
+      const auto& [high, low] = coarse_[k >> shift_];
+      const std::complex<double>& fine = fine_[k & mask];
+      to[0] = static_cast<Real>(
+          high.real() + (low.real() + (high.real() * fine.real() - high.imag() * fine.imag())));
+      to[1] = static_cast<Real>(
+          high.imag() + (low.imag() + (high.real() * fine.imag() + high.imag() * fine.real())));
+    }
+  }
+
   struct Coarse {
     std::complex<double> high;
     std::complex<double> low;

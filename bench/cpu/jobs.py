@@ -74,7 +74,9 @@ def time_registration(library: ctypes.CDLL, random: np.random.Generator) -> None
     )
 
 
-def time_convolution(library: ctypes.CDLL, signal: npt.NDArray[Any], kernel: npt.NDArray[Any]) -> float:
+def time_convolution(
+    library: ctypes.CDLL, signal: npt.NDArray[Any], kernel: npt.NDArray[Any]
+) -> float:
     shapes = np.array(signal.shape + kernel.shape, np.int64)
     float64 = ctypes.c_bool(signal.dtype == np.float64)
     arguments = (float64, signal.ndim, pointer(shapes), pointer(signal), pointer(kernel))

@@ -44,6 +44,18 @@ TEST_P(Direct, ManyTinyRows) {
   }
 }
 
+TEST_P(Direct, TinyCosineAndSineBlocks) {
+  for (const auto& [kind, type] : every_kind) {
+    for (const Shape& shape : {Shape{5, 8, 8}, {3, 16, 31}, {2, 4, 2}, {7, 2, 16}}) {
+      if (type == 0) continue;
+      TransformSpec spec = spec_for(kind, generator_() % 2 == 0, shape, {1, 2}, type);
+      if (generator_() % 2 == 0) spec.norm = Norm::ortho;
+      spec.in_place = generator_() % 2 == 0;
+      expect_conforms(spec);
+    }
+  }
+}
+
 // Planes, and lines and strips that are fetched ahead.
 TEST(DirectLargeArrays, AreRight) {
   for (const Transform kind : {Transform::fft, Transform::irfft, Transform::dct}) {

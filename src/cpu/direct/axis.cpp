@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/numbers.hpp"
 #include "cpu/chunks.hpp"
+#include "cpu/direct/matrix_line.hpp"
 #include "cpu/direct/strips.hpp"
 #include "cpu/job.hpp"
 #include "cpu/thread_memory.hpp"
@@ -42,6 +43,12 @@ bool is_whole(const AxisJob& job) {
   if ((real_input || real_output) && (n % 2 != 0 || n < 4)) return false;
   return job.axis.input_length == (real_output ? n / 2 + 1 : n) && job.axis.output_length == 0 &&
          (job.in.form == Form::real) == real_input && (job.out.form == Form::real) == real_output;
+}
+
+bool suits_matrix(const Kernels& kernels, const AxisJob& job) {
+  return (job.kind == Kind::cosine || job.kind == Kind::sine) &&
+         job.axis.input_length == job.axis.length &&
+         best_matrix_kernels(kernels.precision, job.axis.length).rows != nullptr;
 }
 
 Sense sense_of(const AxisJob& job) {
@@ -87,6 +94,7 @@ class DirectTask : public Task {
         read_bytes_(job.axis.input_length * job.in.entry_bytes()),
         written_bytes_(output_entries(job) * job.out.entry_bytes()) {}
 
+  [[nodiscard]] std::int64_t scratch_end() const override { return 0; }
   [[nodiscard]] std::int64_t points() const final { return count_ * length_; }
   [[nodiscard]] std::string explain(const std::string& indent, std::int64_t repeats) const final {
     const std::int64_t lines = repeats * count_;
@@ -233,8 +241,6 @@ class Columns final : public DirectTask {
                  });
   }
 
-  [[nodiscard]] std::int64_t scratch_end() const override { return 0; }
-
  private:
   [[nodiscard]] std::string name() const override { return strips_.name(); }
   [[nodiscard]] const char* noun() const override { return "columns"; }
@@ -245,13 +251,47 @@ class Columns final : public DirectTask {
   std::int64_t units_;
 };
 
+class MatrixColumns final : public DirectTask {
+ public:
+  MatrixColumns(Scalar precision, const AxisJob& job, Loops lines)
+      : DirectTask(job, std::move(lines)),
+        line_(precision, job.reduction),
+        columns_{inner_.length, job.in.entry_stride, job.out.entry_stride},
+        matrices_(take_innermost(outer_)) {}
+
+  void run(const Frame& frame) const override {
+    const auto run_matrices = [&](const std::byte* in, std::byte* out, std::int64_t first,
+                                  std::int64_t count) {
+      for (std::int64_t index = first; index < first + count; ++index) {
+        line_.run_columns(in + index * matrices_.in_stride, out + index * matrices_.out_stride,
+                          columns_);
+      }
+    };
+    parallel_for(frame.pool, count_ / inner_.length, length_ * inner_.length,
+                 [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                   for_each_run(frame, begin, end, matrices_.length, run_matrices);
+                 });
+  }
+
+ private:
+  [[nodiscard]] std::string name() const override { return line_.name(); }
+  [[nodiscard]] const char* noun() const override { return "columns"; }
+
+  MatrixLine line_;
+  Repeats columns_;
+  Loop matrices_;
+};
+
 }  // namespace
 
 std::shared_ptr<const Line> plan_rows(const Kernels& kernels, const AxisJob& job) {
   if (!is_plain(kernels, job) || job.in.entry_stride != job.in.entry_bytes() ||
-      job.out.entry_stride != job.out.entry_bytes() || suits_tiles(kernels, job)) {
+      job.out.entry_stride != job.out.entry_bytes()) {
     return nullptr;
   }
+  if (suits_matrix(kernels, job))
+    return std::make_shared<MatrixLine>(kernels.precision, job.reduction);
+  if (suits_tiles(kernels, job)) return nullptr;
   if (!is_whole(job))
     return make_mapped_line(kernels.widths, job.reduction, job.in.form, job.out.form);
   const LineSpec spec{job.axis.length, sense_of(job), job.in_place,
@@ -270,6 +310,7 @@ std::unique_ptr<Task> make_rows_task(std::shared_ptr<const Line> line, const Axi
 }
 
 bool may_be_columns(const Kernels& kernels, const AxisJob& job) {
+  if (is_plain(kernels, job) && suits_matrix(kernels, job)) return true;
   return is_plain(kernels, job) && is_whole(job) && job.reduction.symmetry == Symmetry::none &&
          job.axis.length <= longest_column &&
          largest_prime_factor(job.axis.length) <= largest_summed_prime;
@@ -284,6 +325,11 @@ std::unique_ptr<Task> make_columns_task(const Kernels& kernels, const AxisJob& j
   if (lines.empty() || lines.back().in_stride != entry || lines.back().out_stride != entry ||
       !in_reach(job.in) || !in_reach(job.out)) {
     return nullptr;
+  }
+  if (suits_matrix(kernels, job)) {
+    // Threads take whole matrices, so a very wide one is better shared in tiles.
+    if (lines.back().length * job.axis.length >= least_shared_points) return nullptr;
+    return std::make_unique<MatrixColumns>(kernels.precision, job, std::move(lines));
   }
   return std::make_unique<Columns>(kernels.widths, job, std::move(lines));
 }

@@ -1,0 +1,110 @@
+// Highway compiles this file once for each instruction set.
+#include "cpu/simd/matrices.hpp"
+
+#include <utility>
+
+#include "cpu/simd/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/simd/matrices.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ringlet::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// What does not fill a vector takes narrower ones.
+template <class T, int Size>
+struct Square {
+  template <int Lanes>
+  static constexpr int lanes_of = hn::MaxLanes(hn::CappedTag<T, Lanes>());
+
+  // A line is read to its end before any of it is written.
+  template <int First = 0, int Lanes = 16>
+  static HWY_INLINE void row(const T* matrix, const T* in, T* out) {
+    if constexpr (First + lanes_of<Lanes> <= Size) {
+      const hn::CappedTag<T, Lanes> tag;
+      auto sum = hn::Zero(tag);
+#pragma GCC unroll 16
+      for (int j = 0; j < Size; ++j) {
+        sum = hn::MulAdd(hn::Set(tag, in[j]), hn::LoadU(tag, matrix + j * Size + First), sum);
+      }
+      row<First + lanes_of<Lanes>, Lanes>(matrix, in, out);
+      hn::StoreU(sum, tag, out + First);
+    } else if constexpr (First < Size) {
+      row<First, Lanes / 2>(matrix, in, out);
+    }
+  }
+
+  static void rows(const std::byte* matrix, const std::byte* in, std::byte* out,
+                   const Repeats& given) {
+    for (Repeats lines = given; lines.count > 0; --lines.count) {
+      row(reinterpret_cast<const T*>(matrix), reinterpret_cast<const T*>(in),
+          reinterpret_cast<T*>(out));
+      in += lines.in_stride;
+      out += lines.out_stride;
+    }
+  }
+
+  template <int Lanes>
+  static HWY_INLINE void some_columns(const T* matrix, const std::byte* in, std::byte* out,
+                                      Repeats columns) {
+    const hn::CappedTag<T, Lanes> tag;
+    for (; columns.count >= lanes_of<Lanes>; columns.count -= lanes_of<Lanes>) {
+      hn::Vec<decltype(tag)> entries[Size];
+#pragma GCC unroll 16
+      for (int j = 0; j < Size; ++j) {
+        entries[j] = hn::LoadU(tag, reinterpret_cast<const T*>(in + j * columns.in_stride));
+      }
+#pragma GCC unroll 1
+      for (int k = 0; k < Size; ++k) {
+        auto sum = hn::Zero(tag);
+#pragma GCC unroll 16
+        for (int j = 0; j < Size; ++j)
+          sum = hn::MulAdd(hn::Set(tag, matrix[j * Size + k]), entries[j], sum);
+        hn::StoreU(sum, tag, reinterpret_cast<T*>(out + k * columns.out_stride));
+      }
+      in += lanes_of<Lanes> * sizeof(T);
+      out += lanes_of<Lanes> * sizeof(T);
+    }
+    if constexpr (lanes_of < Lanes >> 1) {
+      if (columns.count > 0) some_columns<lanes_of<Lanes> / 2>(matrix, in, out, columns);
+    }
+  }
+
+  static void columns(const std::byte* matrix, const std::byte* in, std::byte* out,
+                      const Repeats& columns) {
+    some_columns<8>(reinterpret_cast<const T*>(matrix), in, out, columns);
+  }
+};
+
+template <class T, int Size = 2>
+MatrixKernels kernels_of(std::int64_t size) {
+  if (size == Size) return {Square<T, Size>::rows, Square<T, Size>::columns};
+  if constexpr (2 * Size * sizeof(T) <= longest_matrix_row) return kernels_of<T, 2 * Size>(size);
+  return {};
+}
+
+}  // namespace
+
+MatrixKernels matrix_kernels_for(Scalar precision, std::int64_t size) {
+  return precision == Scalar::f64 ? kernels_of<double>(size) : kernels_of<float>(size);
+}
+
+}  // namespace ringlet::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ringlet::cpu {
+
+HWY_EXPORT(matrix_kernels_for);
+
+MatrixKernels best_matrix_kernels(Scalar precision, std::int64_t size) {
+  return HWY_DYNAMIC_DISPATCH(matrix_kernels_for)(precision, size);
+}
+
+}  // namespace ringlet::cpu
+#endif

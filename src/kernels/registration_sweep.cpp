@@ -1,6 +1,9 @@
 // The steps of a registration that replace a sweep's load or store.
+#include <numeric>
+
 #include "kernels/registration.hpp"
 #include "kernels/registration_record.hpp"
+#include "kernels/registration_rows.hpp"
 #include "kernels/stages.hpp"
 #include "kernels/sweep.hpp"
 
@@ -22,8 +25,9 @@ class FusedSweep {
   GeneratedKernel build() {
     record_.unless_finished([&] {
       const Held held =
-          !kernel_.forward.empty()
-              ? across_first_axis()
+          !kernel_.forward.empty() ? across_first_axis()
+          : kernel_.by_rows
+              ? along_rows()
               : sweep_.run_stages(kernel_.load == Load::memory ? sweep_.loader() : source());
       if (kernel_.finds_peak) store_peak(held);
       if (kernel_.sweep.store.real_buffer >= 0) sweep_.store(held);
@@ -36,7 +40,8 @@ class FusedSweep {
     ir::Builder& builder = group_.builder();
     if (kernel_.loads_pixels()) parts_.bind_images();
     if (kernel_.loads_spectrum()) {
-      spectrum_ = builder.add_buffer({"spectrum", ir::Space::read_only, Scalar::f32, 2});
+      spectrum_ = builder.add_buffer(
+          {"spectrum", ir::Space::read_only, Scalar::f32, kernel_.by_rows ? 4 : 2});
     }
     const ir::BufferId records =
         kernel_.shares_records_binding()
@@ -68,9 +73,11 @@ class FusedSweep {
     return {sweep_.tile_number(), std::max(layout.sum_tiles, layout.peak_tiles)};
   }
 
-  void store_sums(const std::vector<ir::Value>& sums) {
-    record_.write(tile_number() * kernel_.record.sum_entries + Layout::first_sums,
-                  parts_.totals(sums));
+  // Returns their totals.
+  std::vector<ir::Value> store_sums(const std::vector<ir::Value>& sums) {
+    std::vector<ir::Value> totals = parts_.totals(sums);
+    record_.write(tile_number() * kernel_.record.sum_entries + Layout::first_sums, totals);
+    return totals;
   }
 
   void store_peak(const Held& held) {
@@ -97,17 +104,25 @@ class FusedSweep {
     return values;
   }
 
+  Normalizations normalizations() {
+    const auto both = record_.read(Layout::normalizations, 4, group_.truth(true));
+    return {{{both[0], both[1]}, {both[2], both[3]}}};
+  }
+
+  AlongAxis<Complex> windows() {
+    if (kernel_.load == Load::cross_power || !kernel_.job.subpixel)
+      return parts_.windows(group_.real(0), parts_.no_shift());
+    return parts_.windows(record_.round(), record_.read_shift(Layout::shift));
+  }
+
   Values from_pixels(const Points& points) {
-    const AlongAxis<Complex> windows =
-        parts_.windows(record_.round(), record_.read_shift(Layout::shift));
+    const AlongAxis<Complex> windows = this->windows();
     Values pixels = parts_.load_pixels(points);
     if (kernel_.load == Load::pixel_sums) {
       store_sums(parts_.pixel_sums(points, pixels, windows));
       return pixels;
     }
-    const auto scales = record_.read(Layout::normalizations, 4, group_.truth(true));
-    return parts_.windowed(points, pixels, windows,
-                           {{{scales[0], scales[1]}, {scales[2], scales[3]}}});
+    return parts_.windowed(points, pixels, windows, normalizations());
   }
 
   Values from_spectrum(const Points& points, const Values& spectrum) {
@@ -134,13 +149,46 @@ class FusedSweep {
     };
   }
 
+  Held along_rows() {
+    const plan::Port& port = kernel_.sweep.load;
+    std::optional<RowPairs> rows;
+    Flow flow(group_, sweep_.tile(), [&](const Points& points) {
+      const Points places = located(port, points);
+      const AlongAxis<Complex> weights = windows();
+      const Values pixels = parts_.load_pixels(places);
+      rows.emplace(parts_.frame(), store_sums(parts_.pixel_sums(places, pixels, weights)));
+      return rows->windowed(places, pixels, weights);
+    });
+    apply(flow, kernel_.sweep.stages);
+
+    const int along = flow.tile.rank() - 1;
+    plan::Order order(flow.tile.rank());
+    std::iota(order.rbegin(), order.rend(), 0);
+    const Points slots = group_.deal(flow.tile, order);
+    Points wanted;
+    for (const Point& slot : slots) {
+      const Index bin = slot.at[along] / 2;
+      wanted.push_back(slot.with(along, bin));
+      wanted.push_back(slot.with(along, opposite(group_.builder(), bin, flow.tile.shape[along])));
+    }
+    const Values bins = flow.take_source()(wanted);
+    return {slots, rows->parted(located(port, slots), bins)};
+  }
+
+  // The points' values, and then those of their mirror images along the rows.
+  Values load_columns(const Points& points) {
+    if (!kernel_.by_rows)
+      return load_spectrum(parts_.with_mirrors(points, parts_.frame().first + 1));
+    return load_row_pairs(spectrum_, kernel_.sweep.wide, parts_.frame(), points, windows(),
+                          normalizations());
+  }
+
   // Finishes the forward transform and goes on from there. The transform of a mirrored line's
   // conjugate has bin −k at k, so each thread ends with both of the bins that it needs.
   Held across_first_axis() {
     Values mirrors;
     Flow flow(group_, sweep_.tile(), [&](const Points& points) {
-      Values values = load_spectrum(
-          parts_.with_mirrors(located(kernel_.sweep.load, points), parts_.frame().first + 1));
+      Values values = load_columns(located(kernel_.sweep.load, points));
       for (std::size_t i = points.size(); i < values.size(); ++i)
         mirrors.push_back(conj(values[i]));
       values.resize(points.size());

@@ -48,13 +48,16 @@ struct Normalization {
   V scale;  // Gives the spectrum's bins a size of about 1.
 };
 
+inline constexpr float largest_pixel_sum = 1e37F;
+
 // For the reference and the moved image. If either is constant or not finite both scales are 0:
 // otherwise the other's rounding errors would pass for its spectrum.
 template <class V>
 std::array<Normalization<V>, 2> normalize(const PixelSums<V>& reference,
                                           const PixelSums<V>& moved) {
   const V zero = like(reference[0], 0);
-  const V least = select(reference[2] + moved[2] < 1e37F, min(reference[2], moved[2]), zero);
+  const V least =
+      select(reference[2] + moved[2] < largest_pixel_sum, min(reference[2], moved[2]), zero);
   const auto usable = least > 1e-32F;
   const auto of = [&](const PixelSums<V>& sums) {
     return Normalization<V>{select(usable, sums[1] / sums[0], zero),

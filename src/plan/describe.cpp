@@ -233,7 +233,7 @@ std::string text(const RegistrationOnChip& kernel) {
 std::string text(const RegistrationSweep& kernel) {
   constexpr std::array loads{"go on with a transform", "sum pixels", "centre and window",
                              "whiten the cross-power", "sum the spectrum"};
-  return concat(loads[static_cast<std::size_t>(kernel.load)],
+  return concat(loads[static_cast<std::size_t>(kernel.load)], kernel.by_rows ? " by rows" : "",
                 kernel.finds_peak ? ", find peaks" : "", ", for ", text(kernel.job),
                 text(kernel.record),
                 kernel.forward.empty() ? "" : "\n  first, on the tile and on its mirror image:",

@@ -128,8 +128,9 @@ struct Draft {
   std::vector<Stage> stages;  // Factors and orders are left empty, and there are no Gathers.
   std::optional<double> scale;
   Overhead overhead;
-  bool one_item = false;   // A tile takes one position of dimension 0.
-  int threads = 0;         // Fixed, unless 0.
+  bool one_item = false;  // A tile takes one position of dimension 0.
+  int threads = 0;        // Fixed, unless 0.
+  bool may_shuffle = true;
   std::vector<int> shape;  // The tile's, unless empty.
   Blocks blocks;           // Dimension 0's extent counts them too, but its limits do not.
 };

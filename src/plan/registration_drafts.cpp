@@ -33,11 +33,16 @@ std::vector<Stage> take_forward_stages(std::vector<Stage>& stages) {
   return forward;
 }
 
+math::registration::PerAxis<std::int64_t> with_window_row(const math::registration::Frame& frame) {
+  return {1, frame[1].padded + 1, frame[last_axis].padded};
+}
+
 }  // namespace
 
 RegistrationDrafts::RegistrationDrafts(const RegistrationProblem& problem,
-                                       const DeviceProfile& profile)
+                                       const DeviceProfile& profile, std::size_t rank)
     : profile_(profile),
+      rank_(rank),
       frame_(problem),
       pairs_(problem.pairs()),
       sums_(RegistrationJob{problem}.sums()) {}
@@ -66,7 +71,7 @@ Draft RegistrationDrafts::on_chip_draft(const Lengths& lengths, bool ends_revers
 }
 
 // The last axis goes last, so that neighbouring threads load neighbouring pixels.
-std::optional<RegistrationOnChip> RegistrationDrafts::on_chip(int alternative) const {
+std::optional<RegistrationOnChip> RegistrationDrafts::on_chip() const {
   if (frame_.points() > tile_capacity(Scalar::f32, profile_)) return std::nullopt;
   Draft forward = on_chip_draft(frame_.padded(), true);
   Draft inverse = on_chip_draft(frame_.half_spectrum(), false);
@@ -80,7 +85,7 @@ std::optional<RegistrationOnChip> RegistrationDrafts::on_chip(int alternative) c
     inverse.add(axis + 1, {Conjugate{}, Dft{axis == last_axis ? length / 2 : length}, Conjugate{}});
   }
   forward.overhead = {70, 12, 2 * entry_bytes * positions, sums_};
-  const std::vector<Tiling> tilings = best_tilings(forward, profile_, alternative + 1);
+  const std::vector<Tiling> tilings = best_tilings(forward, profile_, rank_ + 1);
   if (tilings.empty()) return std::nullopt;
   inverse.threads = tilings.back().resources.threads;
   const std::vector<Tiling> returning = best_tilings(inverse, profile_);
@@ -130,10 +135,11 @@ std::optional<TiledDraft> RegistrationDrafts::first_axis_step(const ArrayView& d
   draft.add(along, {Dft{static_cast<int>(length)}});
 
   Draft estimated = draft;
+  estimated.may_shuffle = false;  // The way back starts with whole butterflies in each thread.
   estimated.dimensions[along].load.limit *= 2;
   std::optional<TiledDraft> best;
   for (const int values : {8, 16, 24, 32}) {
-    estimated.overhead = {130, 2 * values + 12, 0, sums_};
+    estimated.overhead = {140, 2 * values + 12, 0, sums_};
     for (Tiling& tiling : best_tilings(estimated, profile_, 64)) {
       const int size =
           std::accumulate(tiling.shape.begin(), tiling.shape.end(), 1, std::multiplies<>());
@@ -142,6 +148,24 @@ std::optional<TiledDraft> RegistrationDrafts::first_axis_step(const ArrayView& d
     }
   }
   return best;
+}
+
+// Nothing unless the frame is a picture, and a tile holds its rows.
+std::optional<TiledDraft> RegistrationDrafts::rows_step(const ArrayView& destination) const {
+  const std::int64_t length = frame_[last_axis].padded;
+  if (frame_.first + 1 != last_axis || length > tile_capacity(Scalar::f32, profile_))
+    return std::nullopt;
+  const ArrayView source = computed(with_window_row(frame_));
+  Draft draft(Scalar::f32, source, destination, {last_axis});
+  const int along =
+      draft.add({length, true, reach_of(source, last_axis), reach_of(destination, last_axis)});
+  // Parting the two images' bins costs what a split would.
+  draft.add(along, {Dft{static_cast<int>(length)}, SplitHalves{length}});
+  draft.overhead = {40, 12, 0, sums_};
+  std::vector<Tiling> tilings = best_tilings(draft, profile_, rank_ + 1);
+  if (tilings.empty()) return std::nullopt;
+  tilings.back().stages.pop_back();
+  return TiledDraft{draft, tilings.back()};
 }
 
 RegistrationRoutes RegistrationDrafts::routes(std::int64_t used_bytes) const {
@@ -157,7 +181,12 @@ RegistrationRoutes RegistrationDrafts::routes(std::int64_t used_bytes) const {
   const ArrayView image = computed(frame_.padded());
   const ArrayView bins = computed(frame_.half_spectrum());
   const ArrayView surface = computed(frame_.padded(), false);
-  const ArrayView spectrum = reserve(image);
+  const ArrayView rows = computed(with_window_row(frame_));
+  std::optional<TiledDraft> by_rows = rows_step(
+      scratch_view(rows, rows.extents, Scalar::f32, true, round_up(used_bytes, scratch_alignment)));
+  if (by_rows && !first_axis_step(scratch_view(bins, bins.extents, Scalar::f32, true, 0)))
+    by_rows.reset();
+  const ArrayView spectrum = reserve(by_rows ? rows : image);
   const std::int64_t origin = spectrum.place.offset * bytes_of(Scalar::f32);
   const Binding binding{scratch_argument, origin, used_bytes, origin};
   const Leg forward = leg(image, spectrum);
@@ -165,10 +194,11 @@ RegistrationRoutes RegistrationDrafts::routes(std::int64_t used_bytes) const {
 
   const ArrayView returned = reserve(bins);
   std::optional<TiledDraft> fused = first_axis_step(returned);
-  RegistrationRoutes routes{.pixel_sums = summing_step(frame_.lengths()),
-                            .forward = transform(TransformKind::forward, forward, !fused),
-                            .spectrum = binding,
-                            .spectrum_sums = fused ? *fused : summing_step(frame_.half_spectrum())};
+  RegistrationRoutes routes{
+      .pixel_sums = by_rows ? std::nullopt : std::optional(summing_step(frame_.lengths())),
+      .forward = by_rows ? Route{{*by_rows}} : transform(TransformKind::forward, forward, !fused),
+      .spectrum = binding,
+      .spectrum_sums = fused ? *fused : summing_step(frame_.half_spectrum())};
   if (!fused) {
     routes.inverse = transform(TransformKind::complex_to_real, inverse, true);
     return routes;

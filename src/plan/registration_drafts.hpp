@@ -10,7 +10,7 @@ namespace ringlet::plan {
 
 // The sweeps for images that do not fit on chip.
 struct RegistrationRoutes {
-  TiledDraft pixel_sums;
+  std::optional<TiledDraft> pixel_sums;  // Unless the forward step takes them, by rows.
   Route forward;
   Binding spectrum;
   std::vector<Stage> deferred;  // As RegistrationSweep::forward.
@@ -20,10 +20,12 @@ struct RegistrationRoutes {
 
 class RegistrationDrafts {
  public:
-  RegistrationDrafts(const RegistrationProblem& problem, const DeviceProfile& profile);
+  // The pass that reads the pixels takes its tiling of this `rank`.
+  RegistrationDrafts(const RegistrationProblem& problem, const DeviceProfile& profile,
+                     std::size_t rank);
 
   // Without its job. Nothing if a pair does not fit.
-  [[nodiscard]] std::optional<RegistrationOnChip> on_chip(int alternative) const;
+  [[nodiscard]] std::optional<RegistrationOnChip> on_chip() const;
   // They leave the scratch before `used_bytes` alone.
   [[nodiscard]] RegistrationRoutes routes(std::int64_t used_bytes) const;
 
@@ -35,9 +37,11 @@ class RegistrationDrafts {
   [[nodiscard]] Draft on_chip_draft(const Lengths& lengths, bool ends_reversed) const;
   [[nodiscard]] TiledDraft summing_step(const Lengths& lengths) const;
   [[nodiscard]] Route transform(TransformKind kind, const Leg& whole, bool with_first_axis) const;
+  [[nodiscard]] std::optional<TiledDraft> rows_step(const ArrayView& destination) const;
   [[nodiscard]] std::optional<TiledDraft> first_axis_step(const ArrayView& destination) const;
 
   const DeviceProfile& profile_;
+  std::size_t rank_;
   math::registration::Frame frame_;
   std::int64_t pairs_;
   int sums_;

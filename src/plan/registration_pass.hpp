@@ -74,6 +74,10 @@ struct RegistrationSweep {
   // Unless empty, the spectrum in scratch is yet to be transformed along the frame's first axis.
   // These stages do that, for the tile and for its mirror image, before the sweep's own.
   std::vector<Stage> forward;
+  // Pictures whose rows and columns each fit a tile are read only once a round. The rows' pass sums
+  // the pixels as it goes, and stores bin k of the two rows side by side, not yet normalized. One
+  // more row has the bins of the window itself, with which the columns' pass takes the means away.
+  bool by_rows = false;
 
   [[nodiscard]] bool loads_pixels() const {
     return load == Load::pixel_sums || load == Load::windowed;

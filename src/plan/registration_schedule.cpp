@@ -48,12 +48,11 @@ class RegistrationPlanner {
   RegistrationPlanner(const RegistrationProblem& problem, const DeviceProfile& profile,
                       const Options& options)
       : profile_(profile),
-        options_(options),
         pairs_(problem.pairs()),
         images_{image_binding(problem, reference_argument), image_binding(problem, moved_argument)},
         results_{results_argument, 0, result_bytes(problem)},
         job_{problem},
-        drafts_(problem, profile) {
+        drafts_(problem, profile, rank_of(options)) {
     job_.batch.front() = job_.reference.offset = job_.moved.offset = 0;
     job_.wide = profile.int64 && widest_binding({{}, {{.bindings = images_}}}) > 1 << 30;
   }
@@ -70,7 +69,7 @@ class RegistrationPlanner {
   }
 
   bool plan_on_chip() {
-    std::optional<RegistrationOnChip> kernel = drafts_.on_chip(static_cast<int>(rank_of(options_)));
+    std::optional<RegistrationOnChip> kernel = drafts_.on_chip();
     if (!kernel) return false;
     kernel->job = job_;
     add_launches(schedule_, {*kernel},
@@ -88,21 +87,28 @@ class RegistrationPlanner {
   void plan_sweeps() {
     // The records come first in scratch, so the routes are planned once to learn the records' size.
     RegistrationRoutes routes = drafts_.routes(0);
-    const std::int64_t pixel_tiles = tiles_of(routes.pixel_sums);
+    const std::int64_t pixel_tiles =
+        tiles_of(routes.pixel_sums.value_or(routes.forward.steps.front()));
     const std::int64_t whitened_tiles = tiles_of(routes.inverse.steps.front());
     const std::int64_t spectrum_tiles = tiles_of(routes.spectrum_sums);
     record_ = {(job_.sums() + 1) / 2, std::max({pixel_tiles, whitened_tiles, spectrum_tiles}),
                tiles_of(routes.inverse.steps.back())};
     records_.end = pairs_ * record_.length() * entry_bytes;
     routes = drafts_.routes(records_.end);
+    by_rows_ = !routes.pixel_sums;
     spectrum_ = routes.spectrum;
     deferred_ = routes.deferred;
     schedule_.scratch_bytes = std::max(routes.forward.scratch_bytes, routes.inverse.scratch_bytes);
 
     for (int round = 0; round < (job_.subpixel ? method::max_rounds : 1); ++round) {
-      add_sweep(routes.pixel_sums, Load::pixel_sums, false, round);
-      add_update(Update::normalize, pixel_tiles, round);
-      add_route(routes.forward, Load::windowed, round);
+      if (by_rows_) {
+        add_route(routes.forward, Load::windowed, round);
+        add_update(Update::normalize, pixel_tiles, round);
+      } else {
+        add_sweep(*routes.pixel_sums, Load::pixel_sums, false, round);
+        add_update(Update::normalize, pixel_tiles, round);
+        add_route(routes.forward, Load::windowed, round);
+      }
       if (round == 0) {
         add_route(routes.inverse, Load::cross_power, round);
         add_update(Update::find_peak, whitened_tiles, round);
@@ -124,6 +130,7 @@ class RegistrationPlanner {
     const Binder binder(step, profile_, true);
     RegistrationSweep kernel{job_, record_, binder.sweep, load, finds_peak};
     kernel.sweep.wide = profile_.int64 && schedule_.scratch_bytes > std::int64_t{1} << 32;
+    kernel.by_rows = by_rows_ && load != Load::memory;
     Launch launch = binder.launch;
     std::int64_t records_below = 0;
     if (kernel.shares_records_binding()) {
@@ -153,7 +160,6 @@ class RegistrationPlanner {
   }
 
   const DeviceProfile& profile_;
-  const Options& options_;
   std::int64_t pairs_;
   std::vector<Binding> images_;
   Binding results_;
@@ -162,6 +168,7 @@ class RegistrationPlanner {
 
   RegistrationRecord record_;
   Binding records_{scratch_argument};
+  bool by_rows_ = false;
   Binding spectrum_;
   std::vector<Stage> deferred_;
   Schedule schedule_;

@@ -79,6 +79,33 @@ TEST(Interpreted, EveryRankOnChipAndInPasses) {
   }
 }
 
+// The pass over the rows transforms them before it knows the images' means and sizes.
+TEST(Interpreted, PicturesByRowsWithAnyPixels) {
+  using Change = std::function<float(float pixel, std::int64_t row)>;
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  const std::vector<Change> changes{
+      [](float pixel, std::int64_t) { return pixel * 1e-25F; },
+      [](float pixel, std::int64_t) { return pixel * 1e25F; },
+      [](float pixel, std::int64_t) { return pixel * 1e37F; },
+      [](float pixel, std::int64_t) { return pixel + 1000; },
+      [](float, std::int64_t) { return 3.0F; },
+      [](float pixel, std::int64_t row) { return row < 13 ? pixel : 0; },
+      [](float pixel, std::int64_t row) { return row == 20 ? infinity : pixel; },
+      [](float pixel, std::int64_t row) { return row == 0 ? std::nanf("") : pixel; }};
+  for (std::size_t index = 0; index < changes.size(); ++index) {
+    SCOPED_TRACE(index);
+    Scenes scenes = texture_pairs(2, {27, 33}, 2, 0.5F);
+    for (std::int64_t i = 0; i < 27 * 33; ++i) {
+      scenes.moved.data()[i] = changes[index](scenes.moved.data()[i], i / 33);
+    }
+    const RegistrationSpec spec = spec_for(scenes.moved.shape(), index % 2 == 0);
+    EXPECT_NE(
+        plan::describe(*schedule_of(spec, test_profile("tiny")).passes.front()).find("by rows"),
+        std::string::npos);
+    expect_as_on_cpu(spec, scenes, "tiny");
+  }
+}
+
 TEST(Interpreted, WindowsWholeAndInChunks) {
   Scenes scenes = texture_pairs(2, {36, 41}, 2, 0.5F);
   RegistrationSpec spec = spec_for(scenes.moved.shape(), false);
@@ -94,13 +121,13 @@ TEST(Interpreted, WindowsWholeAndInChunks) {
   }
 }
 
-TEST(Traffic, OfLargeImagesIsFiveTimesTheirPixels) {
+TEST(Traffic, OfLargeImagesIsFourTimesTheirPixels) {
   for (const std::int64_t side : {256, 512, 1024}) {
     std::int64_t bytes = 0;
     const plan::Schedule schedule =
         schedule_of(spec_for({8, side, side}, false), named_profile("hopper-cuda"));
     for (const plan::Launch& launch : schedule.launches) bytes += launch.traffic_bytes;
-    EXPECT_LE(bytes, side * side * 8 * 2 * 4 * 5);
+    EXPECT_LE(bytes, (side + 1) * side * 8 * 2 * 4 * 4);
   }
 }
 

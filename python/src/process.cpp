@@ -1,5 +1,7 @@
 #include "process.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -37,7 +39,7 @@ void skip_inherited_exit_handlers() {
 
 }  // namespace
 
-Computing::Computing() {
+Computing::Computing() : thread_(PyEval_SaveThread()) {
   if (depth++ > 0) return;
   const std::lock_guard turn(gate->turnstile);
   gate->inside.lock_shared();
@@ -45,6 +47,12 @@ Computing::Computing() {
 
 Computing::~Computing() {
   if (--depth == 0) gate->inside.unlock_shared();
+  try {
+    PyEval_RestoreThread(thread_);
+  } catch (...) {
+    // Python is shutting down, and ends a daemon thread by unwinding it, which here would abort.
+    while (true) pause();
+  }
 }
 
 void before_fork() {

@@ -17,7 +17,7 @@ class Computing {
   ~Computing();
 
  private:
-  nanobind::gil_scoped_release released_;
+  PyThreadState* thread_;
 };
 
 // For os.register_at_fork.

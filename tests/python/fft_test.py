@@ -110,7 +110,8 @@ def test_awkward_memory() -> None:
     repeated = np.broadcast_to(noise(8), (5, 8))
     frames = np.lib.stride_tricks.sliding_window_view(noise(64), 16)
     for x in (packed["value"], paired["value"], repeated, frames):
-        compare("fftn", x)
+        for _ in range(2):
+            assert_close(fft.fftn(x), scipy.fft.fftn(x.copy()))
 
 
 @pytest.mark.parametrize("dtype", ["complex64", "float32", "float16", "uint8"])

@@ -131,6 +131,7 @@ def keep_busy():
         started.set()
 
 started = threading.Event()
-threading.Thread(target=keep_busy, daemon=True).start()
+for _ in range(8):
+    threading.Thread(target=keep_busy, daemon=True).start()
 started.wait()
 """)

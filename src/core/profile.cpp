@@ -20,7 +20,6 @@ std::vector<std::pair<std::string, DeviceProfile>> known_profiles() {
                              .int64 = true,
                              .shuffle_width = 32,
                              .ballot_width = 32,
-                             .narrow_stores = true,
                              .forward_progress = true,
                              .max_cluster = 16,
                              .code_level = 90,
@@ -36,7 +35,6 @@ std::vector<std::pair<std::string, DeviceProfile>> known_profiles() {
   hopper_vulkan.max_binding_bytes = (std::int64_t{1} << 32) - 512;
   hopper_vulkan.max_buffers = 16;
   hopper_vulkan.int64 = false;
-  hopper_vulkan.narrow_stores = false;
   hopper_vulkan.max_cluster = 1;
   hopper_vulkan.code_level = 0;
   return {{"android-baseline", DeviceProfile{}},
@@ -73,7 +71,6 @@ DeviceProfile narrowed(const DeviceProfile& device, const DeviceProfile& limits)
   result.int64 = device.int64 && limits.int64;
   result.shuffle_width = std::min(device.shuffle_width, limits.shuffle_width);
   if (device.ballot_width > limits.ballot_width) result.ballot_width = 0;
-  result.narrow_stores = device.narrow_stores && limits.narrow_stores;
   result.forward_progress = device.forward_progress && limits.forward_progress;
   result.max_cluster = std::min(device.max_cluster, limits.max_cluster);
   return result;

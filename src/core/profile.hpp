@@ -28,7 +28,6 @@ struct DeviceProfile {
   // The exact width of every subgroup, from 4 to 32, where that is certain and the device has
   // ballots. Else 0.
   int ballot_width = 0;
-  bool narrow_stores = false;  // Storing u8 and u16 is cheap. Elsewhere it takes atomics.
   // A workgroup that has started keeps running while another one waits for it.
   bool forward_progress = false;
   int max_cluster = 1;  // Workgroups that can reach each other's shared memory.

@@ -11,10 +11,10 @@ namespace {
 
 constexpr int tickets_in_step = 32;
 // How far a tile's ticket trails those that it waits for, in waves of as many workgroups as the
-// device runs at once. A short wait for its input costs less than the room that more distance would
-// take.
+// device runs at once. A short wait costs less than the room that more distance would take in the
+// cache.
 constexpr double waves_before_reading = 0.7;
-constexpr double waves_before_reuse = 1.2;
+constexpr double waves_before_reuse = 0.6;  // For each link, unless the cache is crowded.
 
 bool overlap(const Binding& a, const Binding& b) {
   return a.argument == b.argument && a.begin < b.end && b.begin < a.end;
@@ -78,7 +78,11 @@ bool suits_chain(std::int64_t slab_bytes, std::int64_t slabs, const DeviceProfil
   return slab_bytes <= profile.cache_bytes / 3 && slab_bytes * slabs > profile.cache_bytes;
 }
 
-int set_pace(Chain& chain, const DeviceProfile& profile) {
+bool crowds_cache(std::int64_t slab_bytes, const DeviceProfile& profile) {
+  return slab_bytes > profile.cache_bytes / 8;
+}
+
+int set_pace(Chain& chain, bool crowded, const DeviceProfile& profile) {
   int tiles = 0;
   for (const Chain::Link& link : chain.links) tiles += link.tiles;
   chain.parts = std::max(1, tiles / tickets_in_step);
@@ -92,7 +96,8 @@ int set_pace(Chain& chain, const DeviceProfile& profile) {
     link.first_step = end == 0 ? 0 : end + steps_for(waves_before_reading);
     end = link.first_step + chain.parts;
   }
-  return static_cast<int>(divide_up(end + steps_for(waves_before_reuse), chain.parts));
+  end += steps_for(waves_before_reuse * static_cast<double>(crowded ? 1 : chain.links.size()));
+  return static_cast<int>(divide_up(end, chain.parts));
 }
 
 bool add_chain(Schedule& schedule, Chain chain, const std::vector<Member>& members,

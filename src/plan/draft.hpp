@@ -130,7 +130,7 @@ struct Draft {
   Overhead overhead;
   bool one_item = false;  // A tile takes one position of dimension 0.
   int threads = 0;        // Fixed, unless 0.
-  bool may_shuffle = true;
+  std::size_t least_factors_to_shuffle = 2;
   std::vector<int> shape;  // The tile's, unless empty.
   Blocks blocks;           // Dimension 0's extent counts them too, but its limits do not.
 };

@@ -70,6 +70,19 @@ bool loads_once(const TiledDraft& step) {
   return !step.tiling.scattered_loads && step.draft.source.is_plain();
 }
 
+// Where the sweep works in place, its loads get a binding of their own.
+void stream_loads(Binder& binder) {
+  std::vector<BoundBuffer>& buffers = binder.sweep.buffers;
+  Port& load = binder.sweep.load;
+  if (buffers[load.real_buffer].lanes == 1) return;
+  if (buffers[load.real_buffer].written) {
+    buffers.push_back(buffers[load.real_buffer]);
+    binder.launch.bindings.push_back(binder.launch.bindings[load.real_buffer]);
+    load.real_buffer = load.imag_buffer = static_cast<int>(buffers.size()) - 1;
+  }
+  buffers[load.real_buffer].streamed = true;
+}
+
 bool add_chain_of(Schedule& schedule, const Run& run, std::int64_t array_bytes,
                   const DeviceProfile& profile, bool aligned, const Numbers& start) {
   const TiledDraft& first = run.steps.front();
@@ -81,16 +94,15 @@ bool add_chain_of(Schedule& schedule, const Run& run, std::int64_t array_bytes,
     // Only the run's two ends reach memory.
     if (&step != &first) binder.launch.traffic_bytes -= step.draft.loaded_bytes();
     if (&step != &run.steps.back()) binder.launch.traffic_bytes -= step.draft.stored_bytes();
+    // The cache is for what one link has left for the next.
+    const bool spent = &step == &first || run.crowded;
+    if (spent && profile.code_level > 0 && loads_once(step)) stream_loads(binder);
+    Sweep& sweep = binder.sweep;
+    if (&step == &run.steps.back()) sweep.buffers[sweep.store.real_buffer].streamed = true;
     members.push_back(member_of(binder.sweep, binder.launch));
     chain.links.push_back({binder.sweep, static_cast<int>(binder.groups / slabs)});
   }
-  // The cache is for what lies between the links.
-  Sweep& reader = chain.links.front().sweep;
-  Sweep& writer = chain.links.back().sweep;
-  BoundBuffer& input = reader.buffers[reader.load.real_buffer];
-  input.streamed = input.lanes == 2 && !input.written && loads_once(first);
-  writer.buffers[writer.store.real_buffer].streamed = true;
-  const int ring = set_pace(chain, profile);
+  const int ring = set_pace(chain, run.crowded, profile);
   if (run.ring && ring < slabs) {
     chain.ring = ring;
     array_bytes = move_into_ring(run, chain, members);
@@ -170,6 +182,7 @@ class Joiner {
     if (tilings.empty()) return std::nullopt;
 
     Run run{.kind = Run::Kind::chain, .cycles = 3 * launch_cycles};
+    run.crowded = crowds_cache(bytes / slabs, profile_);
     for (std::size_t i = 0; i < drafts.size(); ++i) {
       run.steps.push_back({drafts[i], tilings[i]});
       run.cycles += tilings[i].cycles;

@@ -22,6 +22,7 @@ struct Run {
   std::vector<TiledDraft> steps;
   std::vector<Spread> spreads;  // A cluster's, after each step but the last.
   bool ring = false;            // A chain's.
+  bool crowded = false;         // Whether a chain's slabs take much of the cache.
   double cycles = 0;
 };
 

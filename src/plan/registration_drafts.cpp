@@ -135,7 +135,8 @@ std::optional<TiledDraft> RegistrationDrafts::first_axis_step(const ArrayView& d
   draft.add(along, {Dft{static_cast<int>(length)}});
 
   Draft estimated = draft;
-  estimated.may_shuffle = false;  // The way back starts with whole butterflies in each thread.
+  // The way back needs an exchange, and so the room for one.
+  estimated.least_factors_to_shuffle = 3;
   estimated.dimensions[along].load.limit *= 2;
   std::optional<TiledDraft> best;
   for (const int values : {8, 16, 24, 32}) {

@@ -126,7 +126,8 @@ class Estimator {
   }
 
   [[nodiscard]] bool can_shuffle(const Factoring& factoring, int length, int threads) const {
-    return facts_.draft.may_shuffle && factoring.size() > 1 && product_of(factoring) == length &&
+    return factoring.size() >= facts_.draft.least_factors_to_shuffle &&
+           product_of(factoring) == length &&
            factor_at(factoring, factoring.size() - 1, axis_ % 2 == 0).radix == 2 &&
            facts_.draft.precision == Scalar::f32 && shuffled_threads(threads, profile_) > 1;
   }

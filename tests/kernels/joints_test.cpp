@@ -34,6 +34,7 @@ DeviceProfile cooperative_profile(std::size_t cache_bytes) {
   profile.max_buffers = 64;
   profile.forward_progress = true;
   profile.max_cluster = 8;
+  profile.code_level = 90;
   profile.compute_units = 1;
   profile.threads_per_unit = 64;
   profile.cache_bytes = static_cast<std::int64_t>(cache_bytes);

@@ -59,7 +59,8 @@ void take_line(Loop& line, Ends& ends) {
 }
 
 Route::Route(const Kernels& kernels, TransformProblem problem, const Places& places,
-             const Ends& ends, std::int64_t items, const std::optional<Stretch>& stretch)
+             const Ends& ends, std::int64_t items, std::optional<std::int64_t> scratch_cap,
+             const std::optional<Stretch>& stretch)
     : kernels_(kernels), problem_(std::move(problem)), places_(places), ends_(ends) {
   for (Axis& axis : problem_.axes) {
     if (axis.output_length == axis.length) axis.output_length = 0;
@@ -70,7 +71,7 @@ Route::Route(const Kernels& kernels, TransformProblem problem, const Places& pla
   middle_ = choose_middle();
   items_ = measure_items(items);
   const std::int64_t at_once = chunking(data_bytes()).units;
-  for (std::size_t leg = 0; leg < legs_.size(); ++leg) plan_leg(leg, at_once);
+  for (std::size_t leg = 0; leg < legs_.size(); ++leg) plan_leg(leg, at_once, scratch_cap);
 }
 
 void Route::choose_legs(const std::vector<std::size_t>& order) {
@@ -251,7 +252,7 @@ AxisPlan Route::plan_turn(std::size_t leg, Lines lines) const {
   return {kernels_, plan_filter(kernels_, forward, backward, lines), lines, ends_.in.sum.length};
 }
 
-void Route::plan_leg(std::size_t leg, std::int64_t items) {
+void Route::plan_leg(std::size_t leg, std::int64_t items, std::optional<std::int64_t> scratch_cap) {
   LegPlan& plan = plans_.emplace_back(describe_leg(leg, items));
   direct::AxisJob& job = plan.job;
   if (is_filter(job.kind)) {
@@ -261,6 +262,12 @@ void Route::plan_leg(std::size_t leg, std::int64_t items) {
     if (is_last(leg)) job.reduction.scale = problem_.scale;
     plan.rows = direct::plan_rows(kernels_, job);
     if (!plan.rows && !direct::may_be_columns(kernels_, job)) plan.tiles = plan_tiles(plan);
+  }
+  // Direct rows with a large prime factor are faster than tiles, but may take more room.
+  if (const std::int64_t room = plan.rows ? direct::least_scratch(*plan.rows, job) : 0;
+      room > 0 && scratch_cap && items_.least_scratch() + room > *scratch_cap) {
+    plan.tiles = plan_tiles(plan);
+    plan.tiles->least_scratch() < room ? plan.rows.reset() : plan.tiles.reset();
   }
   if (plan.rows)
     least_for_lines_ = std::max(least_for_lines_, direct::least_scratch(*plan.rows, job));

@@ -39,7 +39,8 @@ class Route {
   // The problem's steps, windows and summed axis count only as far as `ends` has them. Its batch
   // tells only how lines lie: there are `items` at most.
   Route(const Kernels& kernels, TransformProblem problem, const Places& places, const Ends& ends,
-        std::int64_t items, const std::optional<Stretch>& stretch = {});
+        std::int64_t items, std::optional<std::int64_t> scratch_cap,
+        const std::optional<Stretch>& stretch = {});
 
   [[nodiscard]] std::int64_t least_scratch() const {
     return items_.least_scratch() + least_for_lines_;
@@ -83,7 +84,7 @@ class Route {
   [[nodiscard]] LegPlan describe_leg(std::size_t leg, std::int64_t items) const;
   [[nodiscard]] AxisPlan plan_tiles(const LegPlan& plan) const;
   [[nodiscard]] AxisPlan plan_turn(std::size_t leg, Lines lines) const;
-  void plan_leg(std::size_t leg, std::int64_t items);
+  void plan_leg(std::size_t leg, std::int64_t items, std::optional<std::int64_t> scratch_cap);
   void add_leg(Tasks& tasks, std::size_t leg, Loops lines, std::int64_t scratch_offset,
                std::int64_t scratch_budget) const;
   [[nodiscard]] std::vector<std::int64_t> middle_strides(const Loops& loops) const;

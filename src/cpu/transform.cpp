@@ -73,7 +73,8 @@ class TransformJob final : public Job {
                !batch.empty() && std::all_of(problem.axes.begin(), problem.axes.end(), single)) {
       plan_pointwise(problem.scale, ends, batch);
     } else {
-      const Route route(kernels_, problem, places_, ends, iterations(batch));
+      const Route route(kernels_, problem, places_, ends, iterations(batch),
+                        options.max_scratch_bytes);
       route.add_tasks(tasks_, batch, 0, scratch_budget(route.least_scratch(), route.data_bytes()));
     }
   }
@@ -168,10 +169,12 @@ class TransformJob final : public Job {
     Ends second{{spectra()}, ends.out};
     second.in.spectrum = ends.in.spectrum;
     second.in.sum = {terms.length, terms.out_stride, 0, terms.place_stride};
+    std::optional<std::int64_t> room_for_routes = options_.max_scratch_bytes;
+    if (room_for_routes) *room_for_routes -= units.least_scratch();
     const Route forward(kernels_, halves.forward, places_, first, at_once * terms.length,
-                        Stretch{Stretch::Side::before_turn, halves.order});
+                        room_for_routes, Stretch{Stretch::Side::before_turn, halves.order});
     const Route backward(kernels_, halves.backward, places_, second, at_once * iterations(bank),
-                         Stretch{Stretch::Side::from_turn, halves.order});
+                         room_for_routes, Stretch{Stretch::Side::from_turn, halves.order});
 
     const std::int64_t for_routes = std::max(forward.least_scratch(), backward.least_scratch());
     const std::int64_t budget = scratch_budget(units.least_scratch() + for_routes,

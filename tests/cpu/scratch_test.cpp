@@ -120,6 +120,13 @@ TEST(Scratch, ACapTooLowIsRefusedWithTheLeastThatWorks) {
   expect_conforms(spec);
 }
 
+TEST(Scratch, ALongPrimeMeetsACapOfItsPaddedLength) {
+  TransformSpec spec = spec_for(Transform::fft, false, {2, 32771}, {1});
+  spec.max_scratch_bytes = 69120 * 8;
+  EXPECT_LE(scratch_of(spec), 69120 * 8);
+  expect_conforms(spec);
+}
+
 TEST(Explain, CountsNoTrafficForPadding) {
   TransformSpec spec = spec_of(Transform::fft, DType::complex64, {32, 10}, {1});
   spec.lengths = {16};

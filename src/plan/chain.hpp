@@ -1,8 +1,8 @@
 // Turns the launches of consecutive passes into that of one Chain.
 #pragma once
 
+#include "plan/joint_tiling.hpp"
 #include "plan/pass.hpp"
-#include "plan/tiling.hpp"
 
 namespace ringlet::plan {
 

@@ -2,15 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <deque>
-#include <functional>
-#include <map>
 #include <numeric>
-#include <set>
 
 #include "core/numbers.hpp"
 #include "plan/reduction.hpp"
-#include "plan/tile_estimate.hpp"
+#include "plan/tiling_search.hpp"
 
 namespace ringlet::plan {
 namespace {
@@ -113,32 +109,22 @@ Traffic traffic_of(const DraftFacts& facts, bool storing, const Shape& shape) {
   return traffic;
 }
 
-struct Candidate {
-  const Shape* shape = nullptr;
-  TileEstimate estimate;
-  int slices = 1;
-  int aside_bytes = 0;  // The shared memory beside the exchange's.
-  double groups = 1;
-  Traffic load;
-  Traffic store;
-  double cycles = 0;
+int slice_length(int length, int slices) {
+  return static_cast<int>(divide_up(length, std::max(1, slices / 2)));
+}
 
-  void price(const DeviceProfile& profile) {
-    // Between near equals, the shorter code wins, since it compiles sooner.
-    const double length = std::min(estimate.work.operations / estimate.work.threads, 2000.0);
-    cycles = kernel_cycles(estimate.work, groups, load, store, profile) * (1 + length / 50000);
-  }
-};
+}  // namespace
+
+void Candidate::price(const DeviceProfile& profile) {
+  // Between near equals, the shorter code wins, since it compiles sooner.
+  const double length = std::min(estimate.work.operations / estimate.work.threads, 2000.0);
+  cycles = kernel_cycles(estimate.work, groups, load, store, profile) * (1 + length / 50000);
+}
 
 int exchange_element_bytes(Scalar precision, int slices) {
   return bytes_of(precision) * (slices > 1 ? 1 : 2);
 }
 
-int slice_length(int length, int slices) {
-  return static_cast<int>(divide_up(length, std::max(1, slices / 2)));
-}
-
-// Padding may take whatever shared memory costs no resident workgroup, up to a quarter more.
 Resources resources_of(const Candidate& candidate, Scalar precision, const DeviceProfile& profile) {
   const TileEstimate& estimate = candidate.estimate;
   const int resident = resident_groups(estimate.work, profile);
@@ -151,138 +137,79 @@ Resources resources_of(const Candidate& candidate, Scalar precision, const Devic
   return {estimate.work.threads, resident, length, candidate.slices};
 }
 
-class Search {
- public:
-  using Visitor = std::function<void(Candidate&)>;
+Search::Search(const Draft& draft, const DeviceProfile& profile)
+    : facts_(draft),
+      profile_(profile),
+      shapes_(candidate_shapes(facts_, tile_capacity(draft.precision, profile))) {}
 
-  Search(const Draft& draft, const DeviceProfile& profile)
-      : facts_(draft),
-        profile_(profile),
-        shapes_(candidate_shapes(facts_, tile_capacity(draft.precision, profile))) {}
-
-  // Shows every candidate that fits, unpriced. Those of one shape and thread count come together.
-  void visit(const Visitor& visitor, int most_threads) const {
-    for (const Shape& shape : shapes_) {
-      Candidate candidate{.shape = &shape,
-                          .load = traffic_of(facts_, false, shape),
-                          .store = traffic_of(facts_, true, shape)};
-      for (int d = 0; d < std::ssize(shape); ++d) {
-        candidate.groups *=
-            static_cast<double>(divide_up(nominal_extent(facts_.draft, d), shape[d]));
-      }
-      for (const int threads : candidate_threads(facts_.draft, size_of(shape), profile_)) {
-        if (threads <= most_threads) visit_threads(candidate, threads, visitor);
-      }
+void Search::visit(const Visitor& visitor, int most_threads) const {
+  for (const Shape& shape : shapes_) {
+    Candidate candidate{.shape = &shape,
+                        .load = traffic_of(facts_, false, shape),
+                        .store = traffic_of(facts_, true, shape)};
+    for (int d = 0; d < std::ssize(shape); ++d) {
+      candidate.groups *= static_cast<double>(divide_up(nominal_extent(facts_.draft, d), shape[d]));
+    }
+    for (const int threads : candidate_threads(facts_.draft, size_of(shape), profile_)) {
+      if (threads <= most_threads) visit_threads(candidate, threads, visitor);
     }
   }
-
-  [[nodiscard]] Tiling tiling_of(const Candidate& candidate, const Resources& resources) const {
-    const TileEstimate& estimate = candidate.estimate;
-    return {*candidate.shape, resources, completed_stages(facts_, estimate), estimate.work,
-            // Passes compete on their true counts.
-            candidate.cycles / rounding(facts_.draft), estimate.scattered_loads};
-  }
-
- private:
-  void visit_threads(Candidate candidate, int threads, const Visitor& visitor) const {
-    const Overhead& overhead = facts_.draft.overhead;
-    for (TileEstimate& estimate : estimate_tile(facts_, *candidate.shape, threads, profile_)) {
-      estimate.work.operations += overhead.operations_per_value * size_of(*candidate.shape);
-      estimate.work.registers += overhead.registers;
-      // A reduction's shuffles and reads.
-      estimate.work.operations += 40 * overhead.reduced_values * threads;
-      candidate.load.scattered = estimate.scattered_loads;
-      candidate.store.scattered = estimate.scattered_stores;
-      candidate.aside_bytes = aside_bytes(estimate);
-      for (int slices = 1; slices <= most_slices; slices *= 2) {
-        Candidate next = candidate;
-        next.estimate = estimate;
-        next.slices = slices;
-        if (!add_shared_memory(next)) continue;
-        visitor(next);
-        // More than two slices are for tiles that would not fit otherwise.
-        if (slices > 1 && next.estimate.work.shared_bytes < profile_.max_shared_bytes) break;
-      }
-    }
-  }
-
-  // With room to round up each of its buffers.
-  [[nodiscard]] int aside_bytes(const TileEstimate& estimate) const {
-    const Overhead& overhead = facts_.draft.overhead;
-    const int bytes =
-        estimate.aside_length * 2 * bytes_of(facts_.draft.precision) + overhead.shared_bytes +
-        4 * overhead.reduced_values * reduction_slots(estimate.work.threads, profile_);
-    return bytes == 0 ? 0 : bytes + 64;
-  }
-
-  // Returns whether the workgroup then fits.
-  bool add_shared_memory(Candidate& candidate) const {
-    TileEstimate& estimate = candidate.estimate;
-    Work& work = estimate.work;
-    const int bare = slice_length(estimate.exchange_length, candidate.slices) *
-                     exchange_element_bytes(facts_.draft.precision, candidate.slices);
-    const int least = static_cast<int>(round_up(bare, 16)) + candidate.aside_bytes;
-    const int padded = least + bare / 16;
-    work.shared_bytes = std::max(least, std::min(padded, profile_.max_shared_bytes));
-    // With no room for padding, a power of two meets many bank conflicts.
-    if (least + bare / 64 > profile_.max_shared_bytes) work.shared_cycles *= 4;
-    if (candidate.slices > 1) {
-      work.operations += (candidate.slices > 2 ? 1.5 : 1) * candidate.slices * estimate.exchanges *
-                         estimate.exchange_length;
-      work.barriers *= candidate.slices;
-      work.registers += candidate.slices > 2 ? 4 + estimate.exchange_length / work.threads / 4 : 4;
-    }
-    return resident_groups(work, profile_) > 0;
-  }
-
-  DraftFacts facts_;
-  const DeviceProfile& profile_;
-  std::set<Shape> shapes_;
-};
-
-// One candidate for each of the drafts that share a kernel.
-struct Team {
-  std::vector<Candidate> members;
-  Candidate whole;  // What the kernel needs.
-};
-
-// Threads, slicing and resident workgroups.
-using TeamKey = std::tuple<int, int, int>;
-
-bool complete(Team& team, const TeamKey& key, const Sharing& sharing, Scalar precision,
-              const DeviceProfile& profile) {
-  const auto [threads, slices, resident] = key;
-  // The kernel's own shared memory is a ticket.
-  team.whole = {.estimate = {.work = {.threads = threads, .most_resident = resident},
-                             .exchange_length = sharing.resting_length},
-                .slices = slices,
-                .aside_bytes = 16};
-  TileEstimate& whole = team.whole.estimate;
-  auto exchange_bytes = static_cast<int>(
-      round_up(sharing.resting_length * exchange_element_bytes(precision, slices), 16));
-  for (const Candidate& member : team.members) {
-    if (member.shape == nullptr) return false;
-    const Work& work = member.estimate.work;
-    whole.work.registers = std::max(whole.work.registers, work.registers);
-    whole.exchange_length = std::max(whole.exchange_length, member.estimate.exchange_length);
-    exchange_bytes = std::max(exchange_bytes, work.shared_bytes - member.aside_bytes);
-    team.whole.aside_bytes += member.aside_bytes;
-    team.whole.cycles += member.cycles;
-  }
-  whole.work.shared_bytes = exchange_bytes + team.whole.aside_bytes;
-  return resident_groups(whole.work, profile) == resident;
 }
 
-}  // namespace
+Tiling Search::tiling_of(const Candidate& candidate, const Resources& resources) const {
+  const TileEstimate& estimate = candidate.estimate;
+  return {*candidate.shape, resources, completed_stages(facts_, estimate), estimate.work,
+          // Passes compete on their true counts.
+          candidate.cycles / rounding(facts_.draft), estimate.scattered_loads};
+}
 
-// With memory out of the way, each piece of a cache line costs much of what a whole one does.
-double Sharing::weight(const Traffic& traffic, bool outer) const {
-  const auto run =
-      std::max<std::int64_t>(static_cast<std::int64_t>(traffic.run_bytes), sector_bytes);
-  const auto touched =
-      static_cast<double>(run + cache_line_bytes - std::gcd(run, cache_line_bytes));
-  return (outer ? outer_traffic : inner_traffic) *
-         (0.87 + 0.13 * touched / static_cast<double>(run));
+void Search::visit_threads(Candidate candidate, int threads, const Visitor& visitor) const {
+  const Overhead& overhead = facts_.draft.overhead;
+  for (TileEstimate& estimate : estimate_tile(facts_, *candidate.shape, threads, profile_)) {
+    estimate.work.operations += overhead.operations_per_value * size_of(*candidate.shape);
+    estimate.work.registers += overhead.registers;
+    // A reduction's shuffles and reads.
+    estimate.work.operations += 40 * overhead.reduced_values * threads;
+    candidate.load.scattered = estimate.scattered_loads;
+    candidate.store.scattered = estimate.scattered_stores;
+    candidate.aside_bytes = aside_bytes(estimate);
+    for (int slices = 1; slices <= most_slices; slices *= 2) {
+      Candidate next = candidate;
+      next.estimate = estimate;
+      next.slices = slices;
+      if (!add_shared_memory(next)) continue;
+      visitor(next);
+      // More than two slices are for tiles that would not fit otherwise.
+      if (slices > 1 && next.estimate.work.shared_bytes < profile_.max_shared_bytes) break;
+    }
+  }
+}
+
+int Search::aside_bytes(const TileEstimate& estimate) const {
+  const Overhead& overhead = facts_.draft.overhead;
+  const int bytes = estimate.aside_length * 2 * bytes_of(facts_.draft.precision) +
+                    overhead.shared_bytes +
+                    4 * overhead.reduced_values * reduction_slots(estimate.work.threads, profile_);
+  return bytes == 0 ? 0 : bytes + 64;
+}
+
+bool Search::add_shared_memory(Candidate& candidate) const {
+  TileEstimate& estimate = candidate.estimate;
+  Work& work = estimate.work;
+  const int bare = slice_length(estimate.exchange_length, candidate.slices) *
+                   exchange_element_bytes(facts_.draft.precision, candidate.slices);
+  const int least = static_cast<int>(round_up(bare, 16)) + candidate.aside_bytes;
+  const int padded = least + bare / 16;
+  work.shared_bytes = std::max(least, std::min(padded, profile_.max_shared_bytes));
+  // With no room for padding, a power of two meets many bank conflicts.
+  if (least + bare / 64 > profile_.max_shared_bytes) work.shared_cycles *= 4;
+  if (candidate.slices > 1) {
+    work.operations += (candidate.slices > 2 ? 1.5 : 1) * candidate.slices * estimate.exchanges *
+                       estimate.exchange_length;
+    work.barriers *= candidate.slices;
+    work.registers += candidate.slices > 2 ? 4 + estimate.exchange_length / work.threads / 4 : 4;
+  }
+  return resident_groups(work, profile_) > 0;
 }
 
 std::int64_t tile_capacity(Scalar precision, const DeviceProfile& profile) {
@@ -311,55 +238,6 @@ std::vector<Tiling> best_tilings(const Draft& draft, const DeviceProfile& profil
   std::transform(found.begin(), end, std::back_inserter(tilings), [&](const Candidate& best) {
     return search.tiling_of(best, resources_of(best, draft.precision, profile));
   });
-  return tilings;
-}
-
-std::vector<Tiling> joint_tilings(const std::vector<Draft>& drafts, const Sharing& sharing,
-                                  const DeviceProfile& profile, std::size_t rank) {
-  // A lone workgroup has nothing to hide its waits behind.
-  constexpr int least_resident = 2;
-  constexpr int most_resident = 12;
-  std::deque<Search> searches;
-  std::map<TeamKey, Team> teams;
-  for (std::size_t i = 0; i < drafts.size(); ++i) {
-    const auto offer = [&](Candidate& next) {
-      if (next.slices > 1 && sharing.resting_length > 0) return;
-      Work& work = next.estimate.work;
-      if (work.threads < sharing.least_threads) return;
-      next.load.bytes *= sharing.weight(next.load, i == 0);
-      next.store.bytes *= sharing.weight(next.store, i + 1 == drafts.size());
-      work.barriers += sharing.barriers;
-      for (int resident = std::min(resident_groups(work, profile), most_resident);
-           resident >= least_resident; --resident) {
-        work.most_resident = resident;
-        next.price(profile);
-        std::vector<Candidate>& members = teams[{work.threads, next.slices, resident}].members;
-        members.resize(drafts.size());
-        if (members[i].shape == nullptr || next.cycles < members[i].cycles) members[i] = next;
-      }
-    };
-    searches.emplace_back(drafts[i], profile)
-        .visit(offer, profile.threads_per_unit / 2 / least_resident);
-  }
-  // Fewer resident workgroups gain nothing, so each thread count competes with its best alone.
-  std::vector<const Team*> ranked;
-  for (auto& [key, team] : teams) {
-    if (!complete(team, key, sharing, drafts.front().precision, profile)) continue;
-    const bool is_new =
-        ranked.empty() || ranked.back()->whole.slices != team.whole.slices ||
-        ranked.back()->whole.estimate.work.threads != team.whole.estimate.work.threads;
-    if (is_new) ranked.push_back(&team);
-    if (team.whole.cycles < ranked.back()->whole.cycles) ranked.back() = &team;
-  }
-  if (ranked.empty()) return {};
-  std::stable_sort(ranked.begin(), ranked.end(),
-                   [](const Team* a, const Team* b) { return a->whole.cycles < b->whole.cycles; });
-  const Team& team = *ranked[std::min(rank, ranked.size() - 1)];
-  const Resources resources = resources_of(team.whole, drafts.front().precision, profile);
-  std::vector<Tiling> tilings;
-  for (std::size_t i = 0; i < drafts.size(); ++i) {
-    tilings.push_back(searches[i].tiling_of(team.members[i], resources));
-  }
   return tilings;
 }
 

@@ -17,6 +17,14 @@ ringlet_set_warnings(ringlet)
 include(${PROJECT_SOURCE_DIR}/cmake/source_hash.cmake)
 ringlet_add_source_hash(ringlet)
 
+# Most of the code runs once for each plan, and takes a third less time to build at -O1.
+file(GLOB_RECURSE planning api/*.cpp backends/*.cpp c/*.cpp emit/*.cpp ir/*.cpp kernels/*.cpp
+  plan/*.cpp runtime/*.cpp)
+list(FILTER planning EXCLUDE REGEX
+  "/(api/(cpu_job|host_array|plan)|ir/builder|kernels/index|plan/(cost|tile_estimate)|runtime/(agreement|host_copy|test_bed))\\.cpp$")
+set_source_files_properties(${planning} PROPERTIES COMPILE_OPTIONS
+  $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang,AppleClang>>:-O1>)
+
 # GCC 12 misreads its own clean-up of nested aggregates as a use before initialisation.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   set_source_files_properties(cpu/line_plan.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)

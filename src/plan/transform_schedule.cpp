@@ -96,6 +96,8 @@ class Scheduler {
       joints_ = Joints::none;
       route = lean_route(part, whole, *route, working_bytes(packed_.problem), profile_);
     }
+    // A chain's counters go above this, and the packed taps of later chunks must outlast them.
+    if (route) route->scratch_bytes = std::max(route->scratch_bytes, packed_.free_scratch);
     if (!route || rank_of(options_) == 0) return route;
     for (TiledDraft& step : route->steps) {
       step.tiling = best_tilings(step.draft, profile_, rank_of(options_) + 1).back();

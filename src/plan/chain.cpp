@@ -62,12 +62,12 @@ bool is_bindable(const Launch& launch, const DeviceProfile& profile) {
           buffers + launch.parameters.size() <= max_launch_slots);
 }
 
-// The larger the slabs, the more of them is evicted before its turn, above all where the kernel
-// cannot say which lines should go first.
+// The larger the slabs, the more of them is evicted before its turn. Without cache hints and a
+// cheap fence for the reader, a chain only breaks even, and is left to the tuner.
 Sharing chain_sharing(std::int64_t slab_bytes, const DeviceProfile& profile) {
   const double crowding =
       static_cast<double>(slab_bytes) / static_cast<double>(profile.cache_bytes);
-  const double traffic = 0.62 + (profile.code_level > 0 ? 0.5 : 1.7) * crowding;
+  const double traffic = (profile.code_level > 0 ? 0.62 : 1) + 0.5 * crowding;
   return {.inner_traffic = traffic,
           .outer_traffic = traffic,
           .barriers = 50,

@@ -116,8 +116,12 @@ int slice_length(int length, int slices) {
 }  // namespace
 
 void Candidate::price(const DeviceProfile& profile) {
-  // Between near equals, the shorter code wins, since it compiles sooner.
-  const double length = std::min(estimate.work.operations / estimate.work.threads, 2000.0);
+  // Between near equals, the shorter code wins, since it compiles sooner. That is no reason for the
+  // largest workgroups, which often run slower than the model has them.
+  constexpr double longest = 2000;
+  const Work& work = estimate.work;
+  const double length =
+      work.threads > 768 ? longest : std::min(work.operations / work.threads, longest);
   cycles = kernel_cycles(estimate.work, groups, load, store, profile) * (1 + length / 50000);
 }
 

@@ -175,7 +175,10 @@ TEST(Joints, AssembleForRealDevices) {
     const TransformSpec spec = batched(Transform::fft, DType::complex64, shape, true);
     for (const DeviceProfile& profile :
          {named_profile("hopper-cuda"), named_profile("hopper-vulkan")}) {
-      for (const auto& pass : schedule_of(spec, profile).passes) {
+      for (const auto& pass :
+           schedule_of(spec, profile,
+                       options_for(profile.max_cluster > 1 ? Joints::by_cost : Joints::chains))
+               .passes) {
         const ir::Kernel kernel = kernels::generate(*pass, profile).kernel;
         const ToolReport report = profile.format == CodeFormat::ptx
                                       ? ToolReport(check_with_ptxas(emit::to_ptx(kernel)))

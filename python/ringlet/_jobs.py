@@ -1,7 +1,8 @@
 """Runs a call that the cache has not seen, and teaches it to the cache."""
 
+import operator
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -50,7 +51,7 @@ def plain(value: Any) -> Any:
     """A setting in terms of Python's own numbers and tuples, which can be part of a key."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    if isinstance(value, tuple | list | range | Iterator):
+    if isinstance(value, tuple | list | range | Set | Iterator):
         return tuple(map(plain, value))
     return value
 
@@ -58,10 +59,10 @@ def plain(value: Any) -> Any:
 def integers(value: int | Sequence[int] | None, name: str) -> list[int]:
     """One number or several; None gives none."""
     items = plain(() if value is None else value)
-    items = items if isinstance(items, tuple | list) else [items]
-    if not all(isinstance(item, int) for item in items):
-        raise ValueError(f"{name} must be a scalar or iterable of integers")
-    return list(items)
+    try:
+        return list(map(operator.index, items if isinstance(items, Iterable) else [items]))
+    except TypeError:
+        raise ValueError(f"{name} must be a scalar or iterable of integers") from None
 
 
 def member(enumeration: Any, value: object, name: str) -> Any:

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Sequence
 from typing import Any, Literal
 
+import numpy as np
 from numpy.exceptions import AxisError
 
 from . import _core
@@ -68,6 +69,8 @@ def _sort(kind: str, given: tuple[Array, ...], axis: Any, descending: Any, devic
     result = repeat(("sort", kind, axis, descending, device), given, None)
     if result is not None:
         return result
+    if any(isinstance(x, np.ma.MaskedArray) for x in given):
+        raise TypeError("a sort would lose the mask of a masked array. Give its .filled(...)")
     inputs = together(*given)
     rank = inputs[0].ndim
     _check_values(inputs[0].shape, inputs[-1].shape)

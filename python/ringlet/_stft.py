@@ -1,12 +1,13 @@
 """Short-time Fourier transforms and spectrograms."""
 
+import functools
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
 
 from . import _core
 from ._devices import DeviceLike, device_setting
-from ._frameworks import Array, Layout, framework_of
+from ._frameworks import Array, Layout, dtype_name, framework_of
 from ._jobs import assign, member, needs_double, plain, run, set_result
 from ._plan import Plan, examples
 from ._types import floating, layout_of
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Kind: TypeAlias = Literal["stft", "istft", "complex_istft", "spectrogram"]
+
+_SHORT_INTEGERS = ("bool", "int8", "int16", "uint8", "uint16")
 
 
 class Framing(TypedDict, total=False):
@@ -68,13 +71,27 @@ def _spec(kind: str, x: Array | Layout, settings: tuple[tuple[str, Any], ...]) -
     return spec
 
 
+def _prepared(kind: Kind, x: Array) -> Array:
+    """As in scipy.signal, and unlike in scipy.fft, short integers take single precision."""
+    if kind in ("istft", "complex_istft"):
+        return floating(x, True)
+    dtype = dtype_name(x.dtype)
+    if dtype in _SHORT_INTEGERS and not (dtype.startswith("uint") and _core.borrow(x)):
+        return framework_of(x).converted(x, "float32")
+    return floating(x)
+
+
+def _needs_double(x: Array | Layout) -> bool:
+    return dtype_name(x.dtype) not in _SHORT_INTEGERS and needs_double([x])
+
+
 def _short_time(kind: Kind, x: Array, framing: Framing, device: DeviceLike, out: Array) -> Array:
-    x = floating(framework_of(x).adopt(x), kind.endswith("istft"))
+    x = _prepared(kind, framework_of(x).adopt(x))
     settings, device = _settings(framing), device_setting(device)
 
     def describe() -> _core.StftSpec:
         spec = _spec(kind, x, settings)
-        set_result(spec, needs_double([x]))
+        set_result(spec, _needs_double(x))
         return spec
 
     return run((kind, settings, device), (x,), out, describe, device)
@@ -119,7 +136,8 @@ def spectrogram(
 ) -> Array:
     """The power in each bin of each frame, as `scipy.signal.spectrogram` with `detrend=False`.
 
-    It has the settings of `stft`, but by default is not centred and has the scaling "density".
+    It has the settings of `stft`, and so not SciPy's default window and overlap. By default it is
+    not centred, and has the scaling "density".
     """
     return _short_time("spectrogram", x, framing, device, out)
 
@@ -135,12 +153,9 @@ def plan_stft(
     **framing: "Unpack[Framing]",
 ) -> Plan:
     """Plans `stft`, `istft` or `spectrogram` for arrays such as `x`; `dtype` is the result's."""
-
-    def prepare(array: Array) -> Array:
-        return floating(array, kind in ("istft", "complex_istft"))
-
+    prepare = functools.partial(_prepared, kind)
     inputs = examples(prepare, x)
     spec = _spec(kind, inputs[0], _settings(framing))
-    set_result(spec, needs_double(inputs), dtype)
+    set_result(spec, _needs_double(inputs[0]), dtype)
     spec.tune_seconds = tune
     return Plan(spec, inputs, device, max_scratch_bytes, prepare)

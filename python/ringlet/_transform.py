@@ -153,7 +153,7 @@ def _plan_and_run(call: Settings, given: Array, x: Array, out: Array) -> Array:
     workers = None if call.workers is None else checked_workers(call.workers)
     axes, _ = axes_and_lengths(x.shape, call)
     if not axes:
-        return given if out is None else deliver(x, out)
+        return framework_of(given).adopt(given) if out is None else deliver(x, out)
     x = _padded_from_nothing(x, axes)
 
     def describe() -> _core.TransformSpec:

@@ -10,6 +10,7 @@ NumPy's of the same names. It chooses between values with `where`, not `if`.
 """
 
 import functools
+import math
 import numbers
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeAlias
@@ -109,9 +110,17 @@ def array(name: str, like: Array | Layout) -> "Expr":
     return Expr(_core.Expr.named(name, layout_of(like)))
 
 
+def _varying_power(base: "Expr", exponent: "Expr") -> "Expr":
+    """As in NumPy, a negative base has whole powers, and 0 ** 0 is 1."""
+    equal, whole = _binary("equal"), floor(exponent.real)
+    sign = where(equal(exponent, whole), 1 - 2 * (whole - 2 * floor(whole / 2)), math.nan)
+    magnitude = exp(log(where(base < 0, -base, base)) * exponent)
+    return where(equal(exponent, 0), 1, where(base < 0, sign * magnitude, magnitude))
+
+
 def _power(base: Value, exponent: Value) -> "Expr":
     if not isinstance(exponent, numbers.Real):
-        return exp(log(base) * exponent)
+        return _varying_power(Expr(_node(base)), Expr(_node(exponent)))
     number = float(exponent)
     if number == 0.5:
         return sqrt(base)

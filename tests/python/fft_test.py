@@ -79,7 +79,8 @@ def test_odd_arguments_are_treated_as_in_scipy(name: str) -> None:
     else:
         cases += [{"axes": (0, 0)}, {"axes": (0, 2)}, {"axes": 1}, {"axes": ()}, {"axes": [1.5]}]
         cases += [{"s": (0, 3)}, {"s": (3, 3, 3)}, {"s": (3,), "axes": (0, 1)}, {"s": (2.0, 2)}]
-        cases += [{"s": np.array([5, 3]), "axes": range(2)}]
+        cases += [{"s": np.array([5, 3]), "axes": range(2)}, {"axes": {0, 1}}]
+        cases += [{"s": {"rows": 5, "columns": 3}.values()}]
     for case in cases:
         compare(name, x, **case)
     for other in (x.tolist(), x + 1j, x.astype(object), x.view(np.recarray), [[], []]):
@@ -92,6 +93,7 @@ def test_degenerate_lengths() -> None:
     compare("dct", [3.0], 1)
     compare("fft", np.float64(3))
     compare("fft", np.zeros(0), 4)
+    assert isinstance(fft.fftn([1.0, 2.0], axes=()), np.ndarray)
     for name in ONE_AXIS:
         with pytest.raises(ValueError, match="invalid number of data points"):
             getattr(fft, name)(np.ones(4), n=0)

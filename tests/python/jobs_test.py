@@ -92,9 +92,9 @@ def test_short_time_transforms_agree_with_scipy(data: st.DataObject) -> None:
     theirs = {"window": window, "nperseg": window.size, "noverlap": window.size - step, "nfft": n}
     spectra = ringlet.stft(x, **ours)
     expected = scipy.signal.stft(wide(x), return_onesided=real, **theirs)[2]
-    assert_close(spectra, expected, np.result_type(promoted(x), "c8"))
+    assert_close(spectra, expected, np.result_type(x, "c8"))
     back = ringlet.istft(spectra, onesided=real, signal_length=x.shape[-1], **ours)
-    assert_close(back, wide(x), promoted(x))
+    assert_close(back, wide(x), np.result_type(x, "f4"))
     power = scipy.signal.spectrogram(wide(x), 8, return_onesided=real, detrend=False, **theirs)[2]
     assert_close(ringlet.spectrogram(x, sample_rate=8, **ours), power, spectra.real.dtype)
 
@@ -168,3 +168,10 @@ def test_values_may_be_rows() -> None:
         ringlet.sort(keys + 1j)
     with pytest.raises(np.exceptions.AxisError):
         ringlet.sort(keys, 1)
+
+
+def test_a_sort_refuses_to_lose_a_mask() -> None:
+    keys = noise(50)
+    ringlet.sort(keys)
+    with pytest.raises(TypeError, match="mask"):
+        ringlet.sort(np.ma.masked_less(keys, 0))

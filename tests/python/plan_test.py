@@ -54,6 +54,7 @@ FORMULAS = [
     lambda v: np.where((v > 0) & ~(v >= 1) | (v < -1), np.maximum(v, 0.5), np.clip(v, -0.2, None)),
     lambda v: (v <= 0) * 1.0 + (v == v) * 2 + (np.floor(v) != 0) * 4 + np.minimum(0.1, v),
     lambda v: (v * 2j + 1).conj() * np.exp(1j * v) + (v * 1j).imag + np.real(v + 1j),
+    lambda v: np.floor(v) ** (np.arange(40) % 4) + (v - 9) ** np.floor(v) + 2 ** (1j * v),
 ]
 
 
@@ -61,6 +62,19 @@ FORMULAS = [
 def test_a_step_means_what_it_does_in_numpy(formula: Any) -> None:
     x = noise(40)
     assert_close(ringlet.plan_transform("fft", x, load=formula)(x), np.fft.fft(formula(x)))
+
+
+def test_powers_of_minus_one_centre_a_spectrum(device: str) -> None:
+    x = noise((6, 10), "f4")
+    plan = ringlet.plan_transform(
+        "fft", x, load=lambda v: v * (-1) ** (step.index(0) + step.index(1)), device=device
+    )
+    assert_close(plan(x), scipy.fft.fftshift(scipy.fft.fft2(x)))
+
+
+def test_a_negative_base_has_no_fractional_power() -> None:
+    x = np.array([0.5])
+    assert np.isnan(ringlet.plan_transform("dct", x, load=lambda v: (-2) ** v)(x))
 
 
 def test_a_bad_step_says_what_to_do() -> None:

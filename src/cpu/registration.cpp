@@ -1,4 +1,4 @@
-// Registration on the CPU: the loop of math/registration.hpp around two planned transforms.
+// Registration on the CPU: the loop of math/registration.hpp around planned transforms.
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -20,6 +20,8 @@ constexpr std::int64_t cache_line = 64;
 // Up to this size each thread works on a pair of its own, in memory of its own.
 constexpr std::int64_t most_private_bytes = std::int64_t{4} << 20;
 
+using Strength = method::Strength<float>;
+using NewtonSums = method::NewtonSums<float>;
 using Lengths = method::PerAxis<std::int64_t>;
 
 // Planes, rows and columns cut into tiles.
@@ -50,30 +52,44 @@ class TileGrid {
   std::int64_t across_;
 };
 
-// For a transform in place, whose rows have `row_length` complex entries, `pitch` apart. Each of
-// those takes the room of `output_scale` entries of the output.
-std::vector<Axis> transform_axes(const method::Frame& frame, std::int64_t row_length,
-                                 std::int64_t pitch, int output_scale) {
-  std::vector<Axis> axes{{frame[method::last_axis].padded, row_length, 1, 1}};
-  std::int64_t stride = pitch;
-  for (int axis = method::last_axis - 1; axis >= frame.first; --axis) {
+// The axes from `first` to before the last, for rows that are `pitch` apart.
+std::vector<Axis> leading_axes(const method::Frame& frame, int first, std::int64_t pitch) {
+  std::vector<Axis> axes;
+  for (int axis = method::last_axis - 1; axis >= first; --axis) {
     const std::int64_t length = frame[axis].padded;
-    axes.insert(axes.begin(), {length, length, stride, stride * output_scale});
-    stride *= length;
+    axes.insert(axes.begin(), {length, length, pitch, pitch});
+    pitch *= length;
   }
   return axes;
 }
 
 TransformProblem forward_problem(const method::Frame& frame) {
   const std::int64_t padded = frame[method::last_axis].padded;
-  return {.axes = transform_axes(frame, padded, PairState::spectrum_pitch(padded), 1)};
+  TransformProblem problem{.axes =
+                               leading_axes(frame, frame.first, PairState::spectrum_pitch(padded))};
+  problem.axes.push_back({padded, padded, 1, 1});
+  return problem;
 }
 
-TransformProblem inverse_problem(const method::Frame& frame) {
+// The inverse has two parts, so that the first can leave its input for the Newton sums.
+TransformProblem inverse_columns_problem(const method::Frame& frame) {
   const std::int64_t padded = frame[method::last_axis].padded;
-  return {.kind = TransformKind::complex_to_real,
-          .output = {.form = Form::real},
-          .axes = transform_axes(frame, padded / 2 + 1, PairState::surface_pitch(padded), 2)};
+  const int first = std::min(frame.first, method::last_axis - 1);
+  return {.kind = TransformKind::backward,
+          .output = {.argument = 1},
+          .axes = leading_axes(frame, first, PairState::half_pitch(padded)),
+          .batch = {{padded / 2 + 1, padded / 2 + 1, 1, 1}}};
+}
+
+TransformProblem inverse_rows_problem(const method::Frame& frame) {
+  const std::int64_t padded = frame[method::last_axis].padded;
+  const std::int64_t pitch = PairState::half_pitch(padded);
+  const std::int64_t rows = frame.points() / padded;
+  TransformProblem problem{.kind = TransformKind::complex_to_real,
+                           .output = {.form = Form::real},
+                           .axes = {{padded, padded / 2 + 1, 1, 1}}};
+  if (rows > 1) problem.batch = {{rows, rows, pitch, 2 * pitch}};
+  return problem;
 }
 
 std::string sides(const Lengths& lengths, std::size_t rank) {
@@ -117,15 +133,19 @@ class RegistrationJob final : public Job {
         bins_(frame_.half_spectrum()),
         pool_(pool),
         forward_(plan(forward_problem(frame_), {pool})),
-        inverse_(plan(inverse_problem(frame_), {pool})) {
+        inverse_columns_(plan(inverse_columns_problem(frame_), {pool})),
+        inverse_rows_(plan(inverse_rows_problem(frame_), {pool})) {
     const auto reserve = [this](std::int64_t bytes) {
       return std::exchange(work_bytes_, work_bytes_ + round_up(bytes, cache_line));
     };
     spectrum_at_ =
         reserve(sizeof(float) * (floats(PairState::spectrum_pitch) + 2 * PairState::guard_floats));
-    surface_at_ = reserve(sizeof(float) * floats(PairState::surface_pitch));
+    whitened_at_ =
+        reserve(sizeof(float) * (floats(PairState::half_pitch) + PairState::guard_floats));
     results_at_ = reserve(sizeof(TileResult) * padded_.size());
-    transform_scratch_at_ = reserve(std::max(forward_->scratch_bytes(), inverse_->scratch_bytes()));
+    transform_scratch_at_ =
+        reserve(std::max({forward_->scratch_bytes(), inverse_columns_->scratch_bytes(),
+                          inverse_rows_->scratch_bytes()}));
     reserve(cache_line);  // Room to align the start.
   }
 
@@ -142,7 +162,8 @@ class RegistrationJob final : public Job {
         " bytes a pair\n",
         problem_.subpixel ? concat("each of up to ", method::max_rounds, " rounds") : "one round",
         ": normalize, window, forward transform, cross-power\n", forward_->explain(),
-        "the first round only: inverse transform, peak search\n", inverse_->explain());
+        "the first round only: inverse transform, peak search\n", inverse_columns_->explain(),
+        inverse_rows_->explain());
   }
 
   void run(std::span<std::byte* const> arguments, std::byte* scratch) const override {
@@ -180,7 +201,7 @@ class RegistrationJob final : public Job {
     return {frame_,
             {image(problem_.reference, arguments[0]), image(problem_.moved, arguments[1])},
             spectrum,
-            reinterpret_cast<float*>(work + surface_at_)};
+            reinterpret_cast<float*>(work + whitened_at_)};
   }
 
   // The results last until the next call.
@@ -195,8 +216,9 @@ class RegistrationJob final : public Job {
     return {results, static_cast<std::size_t>(grid.size())};
   }
 
-  void transform(const Job& job, float* data, std::byte* work) const {
-    const std::array arguments{reinterpret_cast<std::byte*>(data)};
+  void transform(const Job& job, float* from, float* to, std::byte* work) const {
+    const std::array arguments{reinterpret_cast<std::byte*>(from),
+                               reinterpret_cast<std::byte*>(to)};
     job.run(arguments, work + transform_scratch_at_);
   }
 
@@ -206,36 +228,38 @@ class RegistrationJob final : public Job {
     pair.normalization =
         method::normalize(total<Sums>(parts, 0), total<Sums>(parts, std::tuple_size_v<Sums>));
     over(padded_, loops_.window, pair, work);
-    transform(*forward_, pair.spectrum, work);
+    transform(*forward_, pair.spectrum, pair.spectrum, work);
   }
 
-  method::Estimate<float> search(const PairState& pair, std::byte* work) const {
-    const auto strength =
-        total<method::Strength<float>>(over(bins_, loops_.fill_surface, pair, work), 0);
-    transform(*inverse_, pair.surface, work);
+  method::Estimate<float> search(const PairState& pair, const Strength& strength,
+                                 std::byte* work) const {
+    float* surface = pair.surface_row(0, 0);
+    transform(*inverse_columns_, pair.whitened, surface, work);
+    transform(*inverse_rows_, surface, surface, work);
     const TileResult peak = highest(over(padded_, loops_.find_peak, pair, work));
     return method::judge_peak(
         frame_, method::peak_shift<float>(frame_, {peak[1], peak[2], peak[3]}), peak[0], strength);
   }
 
-  method::Estimate<float> refine(const PairState& pair, std::byte* work) const {
-    const auto parts = over(bins_, loops_.sum_bins, pair, work);
-    const auto strength = total<method::Strength<float>>(parts, 0);
+  [[nodiscard]] method::Estimate<float> refine(const PairState& pair, const Strength& strength,
+                                               std::span<const TileResult> parts) const {
     return method::refine(frame_, pair.round, pair.windowed_at, pair.start, strength,
-                          total<method::NewtonSums<float>>(parts, strength.size()));
+                          total<NewtonSums>(parts, 0));
   }
 
   method::Estimate<float> find_shift(PairState pair, std::byte* work) const {
     make_spectrum(pair, work);
-    method::Estimate<float> estimate = search(pair, work);
+    const auto strength = total<Strength>(over(bins_, loops_.whiten, pair, work), 0);
+    method::Estimate<float> estimate = search(pair, strength, work);
     if (!problem_.subpixel) return estimate;
     pair.start = estimate.shift;
-    estimate = refine(pair, work);
+    estimate = refine(pair, strength, over(bins_, loops_.sum_whitened, pair, work));
     while (estimate.again > 0) {
       pair.round += 1;
       pair.start = pair.windowed_at = estimate.shift;
       make_spectrum(pair, work);
-      estimate = refine(pair, work);
+      const auto parts = over(bins_, loops_.sum_bins, pair, work);
+      estimate = refine(pair, total<Strength>(parts, std::tuple_size_v<NewtonSums>), parts);
     }
     return estimate;
   }
@@ -247,12 +271,13 @@ class RegistrationJob final : public Job {
   TileGrid bins_;
   std::shared_ptr<ThreadPool> pool_;
   std::unique_ptr<Job> forward_;
-  std::unique_ptr<Job> inverse_;
-  RegistrationLoops loops_ = registration_loops();
+  std::unique_ptr<Job> inverse_columns_;
+  std::unique_ptr<Job> inverse_rows_;
+  RegistrationLoops loops_ = registration_loops(frame_);
   // A pair's working memory, in bytes.
   std::int64_t work_bytes_ = 0;
   std::int64_t spectrum_at_ = 0;
-  std::int64_t surface_at_ = 0;
+  std::int64_t whitened_at_ = 0;
   std::int64_t results_at_ = 0;
   std::int64_t transform_scratch_at_ = 0;
 };

@@ -106,22 +106,14 @@ class ImageRows {
     }
     // Beyond the image the weight is 0, and any finite pixel will do.
     for (int x = 0; x < tile.columns; x += lanes) store(pivot_, &pixels_[x]);
+    find_pixels();
   }
 
-  // Whole vectors of contiguous floats are used where they lie.
   [[nodiscard]] const float* read(int y) {
-    const auto lengths = pair_.frame.lengths();
-    const auto count = std::min<std::int64_t>(tile_.columns, lengths[column_axis] - tile_.column);
-    if (tile_.plane >= lengths[plane_axis] || tile_.row + y >= lengths[row_axis] || count <= 0) {
-      return pixels_.data();
-    }
-    const PairState::Image& image = pair_.images[image_];
-    const method::PerAxis<std::int64_t> at{tile_.plane, tile_.row + y, tile_.column};
-    if (image.scalar == Scalar::f32 && image.strides[column_axis] == 1 && count == tile_.columns &&
-        count % lanes == 0) {
-      return reinterpret_cast<const float*>(image.origin) + index_of(image, at);
-    }
-    read_pixels(image, at, count, pixels_.data());
+    if (y >= rows_) return pixels_.data();
+    if (in_place_ != nullptr) return in_place_ + y * pair_.images[image_].strides[row_axis];
+    read_pixels(pair_.images[image_], {tile_.plane, tile_.row + y, tile_.column}, columns_,
+                pixels_.data());
     return pixels_.data();
   }
 
@@ -130,6 +122,20 @@ class ImageRows {
   [[nodiscard]] Pack column_weight(int x) const { return load(&column_weights_[x]); }
 
  private:
+  // Whole vectors of contiguous floats are used where they lie.
+  void find_pixels() {
+    const auto lengths = pair_.frame.lengths();
+    columns_ = static_cast<int>(
+        std::min<std::int64_t>(tile_.columns, lengths[column_axis] - tile_.column));
+    if (tile_.plane < lengths[plane_axis] && columns_ > 0) rows_ = lengths[row_axis] - tile_.row;
+    const PairState::Image& image = pair_.images[image_];
+    if (rows_ > 0 && image.scalar == Scalar::f32 && image.strides[column_axis] == 1 &&
+        columns_ == tile_.columns && columns_ % lanes == 0) {
+      in_place_ = reinterpret_cast<const float*>(image.origin) +
+                  index_of(image, {tile_.plane, tile_.row, tile_.column});
+    }
+  }
+
   [[nodiscard]] Pack weight_along(Axis axis, const Pack& position) const {
     return method::window_weight<Pack>(pair_.frame[axis], pair_.round,
                                        static_cast<method::Image>(image_), position,
@@ -139,10 +145,28 @@ class ImageRows {
   const PairState& pair_;
   const PairTile& tile_;
   int image_;
+  // The image's, from the tile's corner.
+  std::int64_t rows_ = 0;
+  int columns_ = 0;
+  const float* in_place_ = nullptr;
   float pivot_ = 0;
   alignas(64) TileFloats row_weights_;
   alignas(64) TileFloats column_weights_;
   alignas(64) TileFloats pixels_;
+};
+
+class ComplexRun {
+ public:
+  void set(int at, const Complex& value) {
+    store(value.real, &real_[at]);
+    store(value.imag, &imag_[at]);
+  }
+  [[nodiscard]] Complex one(int at) const { return {real_[at], imag_[at]}; }
+  [[nodiscard]] Complex many(int at) const { return {load(&real_[at]), load(&imag_[at])}; }
+
+ private:
+  alignas(64) TileFloats real_;
+  TileFloats imag_;
 };
 
 // The lines of a tile along one axis, with their phase ramps.
@@ -152,23 +176,21 @@ class Lines {
     store(line.frequency, &frequency_[at]);
     store(line.band, &band_[at]);
     store(line.share, &share_[at]);
-    store(ramp.real, &cosine_[at]);
-    store(ramp.imag, &sine_[at]);
+    ramps_.set(at, ramp);
   }
 
   [[nodiscard]] Line one(int at) const { return {frequency_[at], band_[at], share_[at]}; }
-  [[nodiscard]] Complex one_ramp(int at) const { return {cosine_[at], sine_[at]}; }
+  [[nodiscard]] Complex one_ramp(int at) const { return ramps_.one(at); }
   [[nodiscard]] Line many(int at) const {
     return {load(&frequency_[at]), load(&band_[at]), load(&share_[at])};
   }
-  [[nodiscard]] Complex many_ramps(int at) const { return {load(&cosine_[at]), load(&sine_[at])}; }
+  [[nodiscard]] Complex many_ramps(int at) const { return ramps_.many(at); }
 
  private:
   alignas(64) TileFloats frequency_;
   TileFloats band_;
   TileFloats share_;
-  TileFloats cosine_;
-  TileFloats sine_;
+  ComplexRun ramps_;
 };
 
 // The whitened cross-power over a tile. Its rows take in the plane's band and ramp.
@@ -203,8 +225,6 @@ struct Bins {
     const float* opposite;
     std::int64_t width;
     std::int64_t first_column;
-    Pack band;
-    Pack round;
   };
 
   [[nodiscard]] Row row(int y) const {
@@ -213,13 +233,10 @@ struct Bins {
     };
     return {pair.spectrum_row(tile.plane, tile.row + y),
             pair.spectrum_row(mirror(plane_axis, tile.plane), mirror(row_axis, tile.row + y)),
-            pair.frame[column_axis].padded,
-            tile.column,
-            rows.one(y).band,
-            pair.round};
+            pair.frame[column_axis].padded, tile.column};
   }
 
-  [[nodiscard]] method::Bin<Pack> at(const Row& row, int x) const {
+  [[nodiscard]] static Complex cross_power(const Row& row, int x) {
     const std::int64_t column = row.first_column + x;
     const float* opposite = row.opposite;
     const Complex backward = load_complex(opposite + 2 * (row.width - column - (lanes - 1)));
@@ -229,36 +246,85 @@ struct Bins {
       mirrored = {select(first, opposite[0], mirrored.real),
                   select(first, opposite[1], mirrored.imag)};
     }
-    return method::whiten<Pack>(row.round, load_complex(row.own + 2 * column), mirrored,
-                                row.band * columns.many(x).band);
+    return method::cross_power(load_complex(row.own + 2 * column), mirrored);
+  }
+
+  // Calls `visit(y, x, at)` for each vector of a group of rows, with its place among TileFloats.
+  template <class Visit>
+  void for_each_vector(int first_row, const Visit& visit) const {
+    const int end = std::min(first_row + group_rows, tile.rows);
+    const int count = tile.columns;
+    for (int y = first_row, at = 0; y < end; ++y) {
+      for (int x = 0; x < count; x += lanes, at += lanes) visit(y, x, at);
+    }
+  }
+
+  // Likewise `visit(y, x, at, bin)`. Several short chains of operations overlap better than one
+  // long one, so the whole group takes each step in turn.
+  template <class Visit>
+  void whiten(int first_row, method::Strength<Pack>& strength, const Visit& visit) const {
+    ComplexRun cross;
+    const int end = std::min(first_row + group_rows, tile.rows);
+    const int count = tile.columns;
+    for (int y = first_row, at = 0; y < end; ++y) {
+      const Row spectrum = row(y);
+      for (int x = 0; x < count; x += lanes, at += lanes) cross.set(at, cross_power(spectrum, x));
+    }
+    const Pack round = pair.round;
+    for_each_vector(first_row, [&](int y, int x, int at) {
+      const auto bin =
+          method::whiten(round, cross.many(at), rows.one(y).band * columns.many(x).band);
+      method::add_strength(strength, bin, columns.many(x).share);
+      visit(y, x, at, bin);
+    });
+  }
+
+  void add_newton_terms(method::NewtonSums<Pack>& sums, Axis first, int y, int x,
+                        const Complex& value, const Pack& emphasis) const {
+    method::add_newton_terms<Pack>(
+        sums, first, {value, 0, emphasis}, rows.one_ramp(y) * columns.many_ramps(x),
+        {plane.frequency, rows.one(y).frequency, columns.many(x).frequency});
   }
 
   const PairState& pair;
   const PairTile& tile;
+  int group_rows = PairTile::max_columns / ((tile.columns + lanes - 1) / lanes * lanes);
   Line plane{0, 1, 1};
   Lines rows;
   Lines columns;
 };
 
 HWY_FLATTEN TileResult sum_pixels(const PairState& pair, const PairTile& tile) {
-  TileResult result{};
-  for (int image = 0; image < 2; ++image) {
-    ImageRows rows(pair, tile, image);
-    const Pack pivot = rows.pivot();
-    method::PixelSums<Pack> sums;
-    for (int y = 0; y < tile.rows; ++y) {
-      const float* pixels = rows.read(y);
-      // Rows that are summed apart do not wait for each other.
-      method::PixelSums<Pack> row;
-      for (int x = 0; x < tile.columns; x += lanes) {
-        method::add_pixel(row, load(pixels + x), pivot, rows.column_weight(x));
-      }
-      const Pack weight = rows.row_weight(y);
-      sums = {fma(row[0], weight, sums[0]), fma(row[1], weight, sums[1]),
-              fma(row[2], weight, sums[2])};
+  using Sums = method::PixelSums<Pack>;
+  ImageRows reference(pair, tile, 0);
+  ImageRows moved(pair, tile, 1);
+  const int columns = tile.columns;
+  const auto weights_of = [&](const ImageRows& rows) {
+    Pack sum;
+    for (int x = 0; x < columns; x += lanes) sum = sum + rows.column_weight(x);
+    return sum;
+  };
+  const std::array weights{weights_of(reference), weights_of(moved)};
+  std::array<Sums, 2> sums;
+  for (int y = 0; y < tile.rows; ++y) {
+    const std::array pixels{reference.read(y), moved.read(y)};
+    // Rows and images that are summed apart do not wait for each other.
+    std::array<Sums, 2> row;
+    for (int x = 0; x < columns; x += lanes) {
+      method::add_pixel(row[0], load(pixels[0] + x), reference.pivot(), reference.column_weight(x));
+      method::add_pixel(row[1], load(pixels[1] + x), moved.pivot(), moved.column_weight(x));
     }
-    put_totals(sums, &result[image * sums.size()]);
+    const auto add_row = [&](int image, const Pack& weight) {
+      sums[image] = {fma(weights[image], weight, sums[image][0]),
+                     fma(row[image][1], weight, sums[image][1]),
+                     fma(row[image][2], weight, sums[image][2])};
+    };
+    add_row(0, reference.row_weight(y));
+    add_row(1, moved.row_weight(y));
   }
+  TileResult result{};
+  put_totals(sums[0], result.data());
+  put_totals(sums[1], &result[sums[0].size()]);
   return result;
 }
 
@@ -298,19 +364,19 @@ HWY_FLATTEN TileResult window(const PairState& pair, const PairTile& tile) {
   return {};
 }
 
-HWY_FLATTEN TileResult fill_surface(const PairState& pair, const PairTile& tile) {
+HWY_FLATTEN TileResult whiten(const PairState& pair, const PairTile& tile) {
   const Bins bins(pair, tile);
-  const bool last = 2 * (tile.column + tile.columns) == pair.frame[column_axis].padded;
+  const int columns = tile.columns;
+  float* first = pair.whitened_row(tile.plane, tile.row) + 2 * tile.column;
+  const std::int64_t pitch = pair.half_row_start(0, 1);
   method::Strength<Pack> strength;
-  for (int y = 0; y < tile.rows; ++y) {
-    float* row = pair.surface_row(tile.plane, tile.row + y) + 2 * tile.column;
-    const Bins::Row spectrum = bins.row(y);
-    for (int x = 0, columns = tile.columns; x < columns; x += lanes) {
-      const method::Bin<Pack> bin = bins.at(spectrum, x);
-      method::add_strength(strength, bin, bins.columns.many(x).share);
-      store_complex(bin.value, row + 2 * x, columns - x);
-    }
-    if (last) std::fill_n(row + 2 * tile.columns, 2, 0.0F);
+  for (int group = 0; group < tile.rows; group += bins.group_rows) {
+    bins.whiten(group, strength, [&](int y, int x, int /*at*/, const method::Bin<Pack>& bin) {
+      store_complex(bin.value, first + y * pitch + 2 * x, columns - x);
+    });
+  }
+  if (2 * (tile.column + columns) == pair.frame[column_axis].padded) {
+    for (int y = 0; y < tile.rows; ++y) std::fill_n(first + y * pitch + 2 * columns, 2, 0.0F);
   }
   TileResult result{};
   put_totals(strength, result.data());
@@ -339,41 +405,50 @@ HWY_FLATTEN TileResult find_peak(const PairState& pair, const PairTile& tile) {
 }
 
 template <Axis First>
-HWY_FLATTEN TileResult sum_bins_from(const PairState& pair, const PairTile& tile) {
+HWY_FLATTEN TileResult sum_whitened(const PairState& pair, const PairTile& tile) {
   const Bins bins(pair, tile);
-  method::Strength<Pack> strength;
   method::NewtonSums<Pack> sums;
-  // Two short chains of operations overlap better than one long one, so a row is whitened first.
-  alignas(64) std::array<TileFloats, 4> parts;
-  auto& [real, imag, magnitude, emphasis] = parts;
-  const int columns = tile.columns;
   for (int y = 0; y < tile.rows; ++y) {
-    const Bins::Row spectrum = bins.row(y);
-    for (int x = 0; x < columns; x += lanes) {
-      const method::Bin<Pack> bin = bins.at(spectrum, x);
-      store(bin.value.real, &real[x]);
-      store(bin.value.imag, &imag[x]);
-      store(bin.magnitude, &magnitude[x]);
-      store(bin.emphasis, &emphasis[x]);
-    }
-    for (int x = 0; x < columns; x += lanes) {
-      const method::Bin<Pack> bin{
-          {load(&real[x]), load(&imag[x])}, load(&magnitude[x]), load(&emphasis[x])};
-      method::add_strength(strength, bin, bins.columns.many(x).share);
-      method::add_newton_terms(
-          sums, First, bin, bins.rows.one_ramp(y) * bins.columns.many_ramps(x),
-          {bins.plane.frequency, bins.rows.one(y).frequency, bins.columns.many(x).frequency});
+    const float* row = pair.whitened_row(tile.plane, tile.row + y) + 2 * tile.column;
+    for (int x = 0; x < tile.columns; x += lanes) {
+      Complex value = load_complex(row + 2 * x);
+      if (x + lanes > tile.columns) {
+        const Pack inside = count_from(x) < tile.columns;
+        value = {select(inside, value.real, 0), select(inside, value.imag, 0)};
+      }
+      bins.add_newton_terms(sums, First, y, x, value, 1);
     }
   }
   TileResult result{};
-  put_totals(strength, result.data());
-  put_totals(sums, &result[strength.size()]);
+  put_totals(sums, result.data());
   return result;
 }
 
-TileResult sum_bins(const PairState& pair, const PairTile& tile) {
-  return pair.frame.first == plane_axis ? sum_bins_from<plane_axis>(pair, tile)
-                                        : sum_bins_from<row_axis>(pair, tile);
+template <Axis First>
+HWY_FLATTEN TileResult sum_bins(const PairState& pair, const PairTile& tile) {
+  const Bins bins(pair, tile);
+  method::Strength<Pack> strength;
+  method::NewtonSums<Pack> sums;
+  ComplexRun values;
+  alignas(64) TileFloats emphases;
+  for (int group = 0; group < tile.rows; group += bins.group_rows) {
+    bins.whiten(group, strength, [&](int /*y*/, int /*x*/, int at, const method::Bin<Pack>& bin) {
+      values.set(at, bin.value);
+      store(bin.emphasis, &emphases[at]);
+    });
+    bins.for_each_vector(group, [&](int y, int x, int at) {
+      bins.add_newton_terms(sums, First, y, x, values.many(at), load(&emphases[at]));
+    });
+  }
+  TileResult result{};
+  put_totals(sums, result.data());
+  put_totals(strength, &result[sums.size()]);
+  return result;
+}
+
+template <Axis First>
+RegistrationLoops loops_from() {
+  return {sum_pixels, window, whiten, find_peak, sum_whitened<First>, sum_bins<First>};
 }
 
 }  // namespace
@@ -381,8 +456,8 @@ TileResult sum_bins(const PairState& pair, const PairTile& tile) {
 
 namespace ringlet::cpu::HWY_NAMESPACE {
 
-void choose_registration_loops(RegistrationLoops* loops) {
-  *loops = {pack::sum_pixels, pack::window, pack::fill_surface, pack::find_peak, pack::sum_bins};
+void choose_registration_loops(bool has_planes, RegistrationLoops* loops) {
+  *loops = has_planes ? pack::loops_from<pack::plane_axis>() : pack::loops_from<pack::row_axis>();
 }
 
 }  // namespace ringlet::cpu::HWY_NAMESPACE
@@ -393,9 +468,9 @@ namespace ringlet::cpu {
 
 HWY_EXPORT(choose_registration_loops);  // NOLINT(readability-identifier-naming)
 
-RegistrationLoops registration_loops() {
+RegistrationLoops registration_loops(const math::registration::Frame& frame) {
   RegistrationLoops loops{};
-  HWY_DYNAMIC_DISPATCH(choose_registration_loops)(&loops);
+  HWY_DYNAMIC_DISPATCH(choose_registration_loops)(frame.first == 0, &loops);
   return loops;
 }
 

@@ -25,7 +25,8 @@ struct PairTile {
 
 // One pair, part of the way through a round.
 struct PairState {
-  // Vectors may overhang either end of `spectrum` by this many floats, which must be zeros.
+  // Vectors may overhang either end of `spectrum` by this many floats, which must be zeros, and
+  // the end of `whitened`.
   static constexpr int guard_floats = 32;
 
   // In complex numbers. Rows of a round length get a gap, so that they start on cache lines and
@@ -33,16 +34,23 @@ struct PairState {
   static std::int64_t spectrum_pitch(std::int64_t padded) {
     return padded + (padded % 64 == 0 ? 8 : 0);
   }
-  static std::int64_t surface_pitch(std::int64_t padded) {
+  static std::int64_t half_pitch(std::int64_t padded) {
     return padded / 2 + (padded % 64 == 0 ? 8 : 1);
   }
 
-  // A row of `spectrum`, and one of `surface`: padded/2 + 1 bins, later the real values.
   [[nodiscard]] float* spectrum_row(std::int64_t plane, std::int64_t row) const {
     return spectrum + (plane * frame[1].padded + row) * 2 * spectrum_pitch(frame[2].padded);
   }
+  // Of padded/2 + 1 bins.
+  [[nodiscard]] float* whitened_row(std::int64_t plane, std::int64_t row) const {
+    return whitened + half_row_start(plane, row);
+  }
+  // The inverse transform of `whitened`, which takes the spectrum's place.
   [[nodiscard]] float* surface_row(std::int64_t plane, std::int64_t row) const {
-    return surface + (plane * frame[1].padded + row) * 2 * surface_pitch(frame[2].padded);
+    return spectrum + half_row_start(plane, row);
+  }
+  [[nodiscard]] std::int64_t half_row_start(std::int64_t plane, std::int64_t row) const {
+    return (plane * frame[1].padded + row) * 2 * half_pitch(frame[2].padded);
   }
 
   struct Image {
@@ -54,7 +62,7 @@ struct PairState {
   math::registration::Frame frame;
   std::array<Image, 2> images;  // The reference, then the moved one.
   float* spectrum;              // Of the padded size, interleaved complex.
-  float* surface;
+  float* whitened;              // The cross-power of the first round.
 
   float round = 0;
   math::registration::Shift<float> windowed_at{};
@@ -68,12 +76,13 @@ using TileLoop = TileResult (*)(const PairState&, const PairTile&);
 struct RegistrationLoops {
   TileLoop sum_pixels;    // Over the image. Gives the PixelSums of both.
   TileLoop window;        // Over the padded image. Fills `spectrum`.
-  TileLoop fill_surface;  // Over the half spectrum. Gives the Strength.
+  TileLoop whiten;        // Over the half spectrum. Fills `whitened`, and gives the Strength.
   TileLoop find_peak;     // Over the padded image. Gives the height, then the position.
-  TileLoop sum_bins;      // Over the half spectrum. Gives the Strength, then the NewtonSums.
+  TileLoop sum_whitened;  // Over the half spectrum. Gives the NewtonSums of the first round.
+  TileLoop sum_bins;      // Likewise of a later round, and then its Strength.
 };
 
 // For this processor's instruction set.
-RegistrationLoops registration_loops();
+RegistrationLoops registration_loops(const math::registration::Frame& frame);
 
 }  // namespace ringlet::cpu

@@ -53,19 +53,28 @@ struct Bin {
 
 // From bins k and −k of the transform of reference + i·moved.
 template <class V>
-Bin<V> whiten(V round, const Complex<V>& bin, const Complex<V>& mirrored, V band) {
+Complex<V> cross_power(const Complex<V>& bin, const Complex<V>& mirrored) {
+  const Complex<V> twice_reference = bin + conj(mirrored);
+  const Complex<V> twice_moved = times_i(conj(mirrored) - bin);
+  return conj(twice_reference) * twice_moved;
+}
+
+template <class V>
+Bin<V> whiten(V round, const Complex<V>& cross, V band) {
   // Bins weaker than this are not raised further: they hold rounding errors and the window's
   // leakage. The images' scale makes it the same for every size.
   constexpr float weakest = 4e-3F;
-  const Complex<V> twice_reference = bin + conj(mirrored);
-  const Complex<V> twice_moved = times_i(conj(mirrored) - bin);
-  const Complex<V> cross = conj(twice_reference) * twice_moved;
   const V power = norm(cross);
   const V root = rsqrt(rsqrt(power + weakest * weakest));
   const V inverse_quarter = rsqrt(root);
   const V gain = inverse_quarter * inverse_quarter * inverse_quarter * band;
   return {cross * gain, power * rsqrt(power + 1e-30F) * gain,
           select(round < 0.5F, like(root, 1), root)};
+}
+
+template <class V>
+Bin<V> whiten(V round, const Complex<V>& bin, const Complex<V>& mirrored, V band) {
+  return whiten(round, cross_power(bin, mirrored), band);
 }
 
 // Σ magnitude, which a perfect match would reach, and Σ magnitude².

@@ -155,7 +155,11 @@ class Rows final : public DirectTask, Shortcut {
     static constexpr Workspace nothing;
     line_->run(in, out, all_, nothing);
   }
-  [[nodiscard]] const Shortcut* shortcut() const override { return is_small_ ? this : nullptr; }
+  [[nodiscard]] const Shortcut* shortcut() const override {
+    const auto* own = dynamic_cast<const Shortcut*>(line_.get());
+    if (count_ == 1 && own != nullptr) return own;
+    return is_small_ ? this : nullptr;
+  }
 
   [[nodiscard]] std::int64_t scratch_end() const override {
     return in_scratch_ ? scratch_offset_ + room_bytes_ : 0;

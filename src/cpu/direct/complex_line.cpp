@@ -1,11 +1,13 @@
-// The choice of a method for a complex line, and the simplest two.
+// The choice of a method for a complex line, and the simplest one.
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/numbers.hpp"
+#include "cpu/direct/codelet_line.hpp"
 #include "cpu/direct/split_line.hpp"
+#include "cpu/simd/tiny.hpp"
 
 namespace ringlet::cpu::direct {
 namespace {
@@ -13,7 +15,6 @@ namespace {
 // Beyond this, a tile and twiddles as large as the line cost more cache than a second pass would.
 constexpr std::int64_t longest_whole_bytes = std::int64_t{512} << 10;
 constexpr std::int64_t shortest_split = 256;
-constexpr std::int64_t longest_lone_across = 16;
 // In vector operations.
 constexpr double call_cost = 60;
 constexpr double twist_cost = 16;
@@ -35,25 +36,6 @@ class WholeLine final : public Line {
 
  private:
   Program program_;
-  int width_;
-};
-
-class AcrossLines final : public Line {
- public:
-  AcrossLines(const VectorKernels& kernels, const LineSpec& spec)
-      : across_(kernels.sweeps[spec.length].across), spec_(spec), width_(kernels.width) {}
-
-  void run(const std::byte* in, std::byte* out, const Repeats& lines,
-           const Workspace& /*space*/) const override {
-    across_(in, out, lines, spec_.sense.backward, spec_.sense.scale);
-  }
-  [[nodiscard]] std::string name() const override {
-    return concat(spec_.length, " across ", width_, " lines");
-  }
-
- private:
-  Across across_;
-  LineSpec spec_;
   int width_;
 };
 
@@ -137,12 +119,11 @@ const VectorKernels* kernels_across(const VectorWidths& widths, std::int64_t len
 }
 
 std::unique_ptr<Line> make_complex_line(const VectorWidths& widths, const LineSpec& spec) {
-  // A tiny line by itself wastes the other places of a vector, but saves a sweep and a tile.
-  const VectorKernels* kernels = spec.batched
-                                     ? kernels_across(widths, spec.length)
-                                     : kernels_across({&kernels_for(widths, 2)}, spec.length);
-  if (kernels != nullptr && (spec.batched || spec.length <= longest_lone_across)) {
-    return std::make_unique<AcrossLines>(*kernels, spec);
+  if (const VectorKernels* kernels = spec.batched ? kernels_across(widths, spec.length) : nullptr) {
+    return std::make_unique<CodeletLine>(kernels->sweeps[spec.length].across, kernels->width, spec);
+  }
+  if (const Across codelet = tiny_complex_kernel(widths.front()->precision, spec.length)) {
+    return std::make_unique<CodeletLine>(codelet, 1, spec);
   }
   const Method method = choose_method(widths, spec.length);
   if (method.form == Method::Form::whole)

@@ -4,7 +4,9 @@
 
 #include "core/error.hpp"
 #include "core/numbers.hpp"
+#include "cpu/direct/codelet_line.hpp"
 #include "cpu/direct/split_line.hpp"
+#include "cpu/simd/tiny.hpp"
 #include "cpu/thread_pool.hpp"
 
 namespace ringlet::cpu::direct {
@@ -165,6 +167,9 @@ std::unique_ptr<Line> make_line(const VectorWidths& widths, const LineSpec& spec
 }  // namespace
 
 std::unique_ptr<Line> make_real_line(const VectorWidths& widths, const LineSpec& spec) {
+  if (const Across codelet = tiny_real_kernel(widths.front()->precision, spec.length)) {
+    return std::make_unique<CodeletLine>(codelet, 1, spec);
+  }
   return widths.front()->precision == Scalar::f64 ? make_line<double>(widths, spec)
                                                   : make_line<float>(widths, spec);
 }

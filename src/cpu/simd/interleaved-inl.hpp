@@ -77,6 +77,21 @@ struct Interleaved {
     }
   }
 
+  // A step of a butterfly. Opposite factors share a constant.
+  template <bool Imaginary, int Unit, bool Negative>
+  static HWY_INLINE Vector combine(Vector left, Vector right, double factor) {
+    if constexpr (Unit != 0 && !Imaginary) {
+      return Negative ? hn::Sub(left, right) : hn::Add(left, right);
+    } else {
+      Vector size = all(Negative ? -factor : factor);
+      if constexpr (Imaginary) {
+        size = hn::Mul(signs(), size);
+        right = swapped(right);
+      }
+      return Negative ? hn::NegMulAdd(size, right, left) : hn::MulAdd(size, right, left);
+    }
+  }
+
   // By c + i·s, given as c, c and −s, s.
   static HWY_INLINE Vector times(Vector value, Vector cosines, Vector sines) {
     return hn::MulAdd(value, cosines, hn::Mul(swapped(value), sines));

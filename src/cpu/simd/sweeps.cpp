@@ -96,18 +96,6 @@ struct Codelets {
                      On::repeated(twiddle + On::entry_bytes));
   }
 
-  // Opposite factors share a constant.
-  template <bool Imaginary, int Unit, bool Negative>
-  static HWY_INLINE Vector combine(Vector left, Vector right, double size) {
-    if constexpr (Unit != 0 && !Imaginary) {
-      return Negative ? hn::Sub(left, right) : hn::Add(left, right);
-    } else {
-      const Vector factor = Imaginary ? hn::Mul(On::signs(), On::all(size)) : On::all(size);
-      if constexpr (Imaginary) right = On::swapped(right);
-      return Negative ? hn::NegMulAdd(factor, right, left) : hn::MulAdd(factor, right, left);
-    }
-  }
-
   // Every bin depends on every input, so working in place is safe.
   template <int Radix, Role Part, int Index>
   static HWY_INLINE void step(Vector* values, Vector* bins, const Ends& ends) {
@@ -115,11 +103,10 @@ struct Codelets {
     constexpr int left = now.left;
     constexpr int right = now.right;
     constexpr int bin = now.bin;
-    constexpr double size = now.factor < 0 ? -now.factor : now.factor;
     if constexpr (now.loads_left && Part != Role::across) values[left] = ends.input(left);
     if constexpr (now.loads_right && Part != Role::across) values[right] = ends.input(right);
-    values[Radix + Index] =
-        combine<now.imaginary, now.unit, (now.factor < 0)>(values[left], values[right], size);
+    values[Radix + Index] = On::template combine<now.imaginary, now.unit, (now.factor < 0)>(
+        values[left], values[right], now.factor);
     if constexpr (bin >= 0 && (Part == Role::opening || Part == Role::across)) {
       bins[bin] = values[Radix + Index];
     } else if constexpr (bin >= 0) {

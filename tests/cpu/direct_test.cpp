@@ -1,7 +1,7 @@
 #include <random>
 
 #include "cpu/harness.hpp"
-#include "cpu/simd/interleaved.hpp"
+#include "cpu/simd/tiny.hpp"
 #include "support/environment.hpp"
 
 namespace ringlet::cpu {
@@ -41,6 +41,38 @@ TEST_P(Direct, ManyTinyRows) {
   for (std::int64_t n = 2; n <= 32; ++n) {
     expect_some_kind(complex_kinds, {8 + n, n}, {1});
     expect_some_kind(real_kinds, {43, 2 * n}, {1});
+  }
+}
+
+TEST_P(Direct, EveryLineThatStaysInRegisters) {
+  for (const Transform kind :
+       {Transform::fft, Transform::ifft, Transform::rfft, Transform::irfft}) {
+    for (std::int64_t n = 2; n <= longest_tiny_line; ++n) {
+      for (const bool float64 : {false, true}) {
+        TransformSpec spec = spec_for(kind, float64, {n}, {0});
+        for (const Norm norm : {Norm::backward, Norm::forward}) {
+          spec.norm = norm;
+          expect_conforms(spec);
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Direct, AShortcutDoesWhatItsJobDoes) {
+  if (vector_widths(Scalar::f32).empty()) return;
+  for (const Transform kind : {Transform::ifft, Transform::rfft, Transform::irfft}) {
+    for (const Shape& shape : {Shape{1, 8}, {3, 8}, {1, 64}}) {
+      const TransformSpec spec = spec_for(kind, false, shape, {1});
+      const std::vector<float> input = random_input(spec);
+      const std::vector<float> expected = run_spec(spec, input);
+      std::vector<float> output(expected.size());
+      const auto job = plan_spec(spec);
+      ASSERT_NE(job->shortcut(), nullptr);
+      job->shortcut()->run(reinterpret_cast<const std::byte*>(input.data()),
+                           reinterpret_cast<std::byte*>(output.data()));
+      EXPECT_TRUE(same_bits(output, expected));
+    }
   }
 }
 

@@ -46,7 +46,7 @@ TEST_P(Independence, OfOtherItems) {
 }
 
 TEST_P(Independence, OfImaginaryPartsThatARealSignalCannotHave) {
-  for (const std::int64_t n : {1, 2, 15, 64, 1155, 8192, 2 * 4099, 4099}) {
+  for (const std::int64_t n : {1, 2, 6, 8, 15, 64, 1155, 8192, 2 * 4099, 4099}) {
     const TransformSpec spec = spec_for(Transform::irfft, false, {n}, {0});
     std::vector<float> input = random_input(spec);
     const std::vector<float> expected = run_spec(spec, input);

@@ -9,8 +9,20 @@ namespace {
 constexpr std::int64_t nearest_tile_bytes = std::int64_t{16} << 10;
 constexpr std::int64_t largest_tile_bytes = std::int64_t{256} << 10;
 constexpr std::int64_t enough_row_bytes = 256;
-// A larger matrix is not in the second cache, so it pays to fetch each strip ahead.
-constexpr std::int64_t most_cached_bytes = std::int64_t{512} << 10;
+
+// It pays for a matrix beyond the second cache. But rows whole pages apart share a few of its sets,
+// and many of them push out the strip that is still to be written. Then only a wait for main memory
+// would be worse.
+bool fetches_ahead(const ColumnShape& shape, std::int64_t entry_bytes) {
+  constexpr std::int64_t most_cached_bytes = std::int64_t{512} << 10;
+  constexpr std::int64_t most_near_bytes = std::int64_t{4} << 20;
+  constexpr std::int64_t page = 4096;
+  constexpr std::int64_t crowding_rows = 512;
+  const std::int64_t bytes = shape.length * shape.columns * entry_bytes;
+  const bool crowded = shape.in_place && shape.out_step != 0 && shape.out_step % page == 0 &&
+                       shape.length >= crowding_rows;
+  return bytes > (crowded ? most_near_bytes : most_cached_bytes);
+}
 
 // As wide as the nearest cache allows. But memory gives a few lines together much faster than each
 // alone, which is worth a tile in the second cache.
@@ -59,7 +71,7 @@ void Strips::run(std::int64_t strip, const std::byte* in, std::byte* out,
     ahead.out = out + strip_bytes;
     ahead.out_step = shape_.out_step;
   }
-  const bool fetches = !last && shape_.length * shape_.columns * entry_bytes_ > most_cached_bytes;
+  const bool fetches = !last && fetches_ahead(shape_, entry_bytes_);
   (last || !others_ ? last_ : *others_).run(in, out, {.ahead = fetches ? &ahead : nullptr});
 }
 

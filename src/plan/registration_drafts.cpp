@@ -87,6 +87,7 @@ std::optional<RegistrationOnChip> RegistrationDrafts::on_chip() const {
   forward.overhead = {70, 12, 2 * entry_bytes * positions, sums_};
   const std::vector<Tiling> tilings = best_tilings(forward, profile_, rank_ + 1);
   if (tilings.empty()) return std::nullopt;
+  inverse.least_factors_to_shuffle = 3;  // It has the room for an exchange, which is faster.
   inverse.threads = tilings.back().resources.threads;
   const std::vector<Tiling> returning = best_tilings(inverse, profile_);
   if (returning.empty()) return std::nullopt;

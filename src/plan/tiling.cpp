@@ -117,11 +117,11 @@ int slice_length(int length, int slices) {
 
 void Candidate::price(const DeviceProfile& profile) {
   // Between near equals, the shorter code wins, since it compiles sooner. That is no reason for the
-  // largest workgroups, which often run slower than the model has them.
+  // largest workgroups, or for short code around a step: both run slower than the model has them.
   constexpr double longest = 2000;
   const Work& work = estimate.work;
   const double length =
-      work.threads > 768 ? longest : std::min(work.operations / work.threads, longest);
+      work.threads > 768 || has_steps ? longest : std::min(work.operations / work.threads, longest);
   cycles = kernel_cycles(estimate.work, groups, load, store, profile) * (1 + length / 50000);
 }
 
@@ -148,9 +148,11 @@ Search::Search(const Draft& draft, const DeviceProfile& profile)
 
 void Search::visit(const Visitor& visitor, int most_threads) const {
   for (const Shape& shape : shapes_) {
-    Candidate candidate{.shape = &shape,
-                        .load = traffic_of(facts_, false, shape),
-                        .store = traffic_of(facts_, true, shape)};
+    Candidate candidate{
+        .shape = &shape,
+        .load = traffic_of(facts_, false, shape),
+        .store = traffic_of(facts_, true, shape),
+        .has_steps = facts_.draft.source.attached || facts_.draft.destination.attached};
     for (int d = 0; d < std::ssize(shape); ++d) {
       candidate.groups *= static_cast<double>(divide_up(nominal_extent(facts_.draft, d), shape[d]));
     }

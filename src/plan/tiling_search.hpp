@@ -17,6 +17,7 @@ struct Candidate {
   double groups = 1;
   Traffic load;
   Traffic store;
+  bool has_steps = false;  // On its load or its store.
   double cycles = 0;
 
   void price(const DeviceProfile& profile);

@@ -119,7 +119,10 @@ TEST(Joints, HoldForAnyLayout) {
 
 TEST(Joints, HoldForStepsFramesAndFilters) {
   Features features;
-  for (int turn = 0; turn < (quick_run() ? 60 : 400); ++turn) {
+  const auto has_both = [&] {
+    return features.contains("long chain") && features.contains("cluster");
+  };
+  for (int turn = 0; turn < 400 && !(quick_run() && has_both()); ++turn) {
     const std::uint64_t seed = sample_seed() * 1000 + turn;
     const TransformProblem problem = random_problem(seed, {900, 6000, true});
     SCOPED_TRACE(concat("seed ", seed, ": ", describe(problem)));
@@ -134,7 +137,7 @@ TEST(Joints, HoldForStepsFramesAndFilters) {
                 interpret(schedule, profile, arguments, Order::interleaved);
               }));
   }
-  EXPECT_TRUE(features.contains("long chain") && features.contains("cluster"));
+  EXPECT_TRUE(has_both());
 }
 
 TEST(Joints, AreChosenWhereTheySaveATripThroughMemory) {

@@ -31,6 +31,14 @@ bool is_shared(const std::vector<Member>& members, const Member& owner, std::siz
   });
 }
 
+// Whether a kernel may take this launch's buffers and arguments, and a table.
+bool is_bindable(const Launch& launch, const DeviceProfile& profile) {
+  const std::size_t buffers = launch.bindings.size() + 1;
+  return buffers <= static_cast<std::size_t>(profile.max_buffers) &&
+         (profile.format == CodeFormat::ptx ||
+          buffers + launch.parameters.size() <= max_launch_slots);
+}
+
 }  // namespace
 
 Member member_of(const Sweep& sweep, Launch launch) {
@@ -53,13 +61,6 @@ std::pair<Launch, std::vector<bool>> merged(const std::vector<Member>& members) 
       coherent.push_back(is_shared(members, member, i));
   }
   return {all, coherent};
-}
-
-bool is_bindable(const Launch& launch, const DeviceProfile& profile) {
-  const std::size_t buffers = launch.bindings.size() + 1;
-  return buffers <= static_cast<std::size_t>(profile.max_buffers) &&
-         (profile.format == CodeFormat::ptx ||
-          buffers + launch.parameters.size() <= max_launch_slots);
 }
 
 // The larger the slabs, the more of them is evicted before its turn. Without cache hints and a
@@ -114,7 +115,6 @@ bool add_chain(Schedule& schedule, Chain chain, const std::vector<Member>& membe
   if (tickets > std::min(profile.max_groups, max_count) || !is_bindable(launch, profile))
     return false;
 
-  schedule.scratch_bytes = std::max(schedule.scratch_bytes, counters.end);
   const ClearCounters clear{std::min(profile.max_threads, 128)};
   schedule.launches.push_back({add_pass(schedule, std::make_shared<const Pass>(Pass{clear})),
                                static_cast<std::uint32_t>(divide_up(count, clear.threads)),

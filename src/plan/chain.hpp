@@ -18,9 +18,6 @@ Member member_of(const Sweep& sweep, Launch launch);
 // The members' launches as one, and which of its bindings are coherent.
 std::pair<Launch, std::vector<bool>> merged(const std::vector<Member>& members);
 
-// Whether a kernel may take this launch's buffers and arguments, and a table.
-bool is_bindable(const Launch& launch, const DeviceProfile& profile);
-
 // For `joint_tilings`. `slab_bytes` is what one slab leaves between all of the links.
 Sharing chain_sharing(std::int64_t slab_bytes, const DeviceProfile& profile);
 

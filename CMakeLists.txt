@@ -51,12 +51,7 @@ function(ringlet_limit_optimization target level)
     $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang,AppleClang>>:-O${level}>)
 endfunction()
 
-# Parsing these takes a third of the build. All of the target's files must have the same options.
-function(ringlet_precompile_headers target)
-  target_precompile_headers(${target} PRIVATE <algorithm> <array> <bit> <cmath> <complex>
-    <functional> <map> <memory> <mutex> <numeric> <optional> <ranges> <set> <span> <sstream> <string>
-    <variant> <vector> ${ARGN})
-endfunction()
+include(cmake/precompile.cmake)
 
 if(RINGLET_BUILD_TESTS)
   enable_testing()

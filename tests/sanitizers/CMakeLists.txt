@@ -8,6 +8,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 find_package(GTest REQUIRED)
 find_package(hwy REQUIRED)
 find_package(PNG REQUIRED)
+include(${root}/cmake/precompile.cmake)
 enable_testing()
 
 file(GLOB_RECURSE all CONFIGURE_DEPENDS ${root}/src/*.cpp ${root}/cli/files/*.cpp
@@ -33,8 +34,7 @@ function(add_sanitized_library name sources instruction_sets)
     "HWY_DISABLED_TARGETS=~(${instruction_sets}|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
   target_compile_options(${name} PRIVATE -gline-tables-only ${ARGN})
   target_link_options(${name} INTERFACE ${ARGN})
-  target_precompile_headers(${name} PRIVATE <algorithm> <complex> <functional> <map> <memory>
-    <mutex> <numeric> <optional> <ranges> <span> <sstream> <string> <variant> <vector>)
+  ringlet_precompile_headers(${name})
 endfunction()
 
 function(add_sanitized_test library folder filter)

@@ -1,7 +1,6 @@
 #include "cli/files/bytes.hpp"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +10,7 @@
 #include <cstring>
 #include <new>
 
+#include "ringlet/device.hpp"
 #include "ringlet/error.hpp"
 
 namespace ringlet::cli {
@@ -41,20 +41,6 @@ double number_after(const std::string& text, std::string_view label, double othe
   return end == start ? otherwise : number;
 }
 
-// The least of the limits on this process's control group and on those above it.
-double group_limit(std::string_view controller, const std::string& root, const char* file) {
-  const std::string groups = system_file("/proc/self/cgroup");
-  const std::size_t place = groups.find(controller);
-  if (place == std::string::npos) return unlimited;
-  std::string group = groups.substr(place + controller.size());
-  group = "/" + group.substr(0, group.find('\n'));
-  double limit = unlimited;
-  for (; !group.empty(); group.erase(group.rfind('/'))) {
-    limit = std::min(limit, number_after(system_file(root + group + file), "", unlimited));
-  }
-  return limit;
-}
-
 double available_memory() {
   if (const char* given = std::getenv("RINGLET_MEMORY_MIB"); given != nullptr && *given != '\0') {
     char* end = nullptr;
@@ -62,13 +48,11 @@ double available_memory() {
     if (*end == '\0' && count >= 1) return std::min(mebibyte * static_cast<double>(count), 0x1p52);
     refuse("RINGLET_MEMORY_MIB is " + excerpt(given) + ". Use a whole number from 1 up");
   }
-  const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
+  const auto installed = static_cast<double>(Device("cpu").info().memory_bytes);
   const std::string report = system_file("/proc/meminfo");
-  double limit = 1024 * (number_after(report, "MemAvailable:", installed / 1024) +
-                         number_after(report, "SwapFree:", 0));
-  limit = std::min({limit, static_cast<double>(PTRDIFF_MAX),
-                    group_limit("0::", "/sys/fs/cgroup", "/memory.max"),
-                    group_limit(":memory:", "/sys/fs/cgroup/memory", "/memory.limit_in_bytes")});
+  double limit = std::min(installed, 1024 * number_after(report, "MemAvailable:", unlimited)) +
+                 1024 * number_after(report, "SwapFree:", 0);
+  limit = std::min(limit, static_cast<double>(PTRDIFF_MAX));
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit set{};
     if (getrlimit(resource, &set) == 0) limit = std::min(limit, static_cast<double>(set.rlim_cur));

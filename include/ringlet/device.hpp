@@ -33,7 +33,7 @@ struct DeviceInfo {
   std::string name;                ///< The maker's name for it.
   bool software = false;           ///< A GPU driver that runs on the CPU. "auto" never takes one.
   bool float64 = false;            ///< Whether it has double precision.
-  std::size_t memory_bytes = 0;    ///< The size of its memory.
+  std::size_t memory_bytes = 0;    ///< The size of its memory, within a container's limit.
 };
 
 /// Every device of this machine. A back end whose driver is missing adds none.

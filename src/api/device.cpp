@@ -1,7 +1,5 @@
 #include "ringlet/device.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -13,6 +11,7 @@
 #include <optional>
 
 #include "api/failure.hpp"
+#include "api/host_memory.hpp"
 #include "api/layout.hpp"
 #include "api/state.hpp"
 #include "backends/cuda/backend.hpp"
@@ -42,12 +41,11 @@ std::string processor_name() {
 }
 
 DeviceInfo cpu_info() {
-  const long pages = std::max(sysconf(_SC_PHYS_PAGES), 0L);
   return {.id = "cpu",
           .backend = Backend::cpu,
           .name = processor_name() + " (" + cpu::instruction_set() + ")",
           .float64 = true,
-          .memory_bytes = static_cast<std::size_t>(pages * sysconf(_SC_PAGESIZE))};
+          .memory_bytes = detail::installed_memory()};
 }
 
 struct DeviceName {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <cstdlib>
 #include <fstream>
 #include <iomanip>
@@ -18,28 +19,57 @@ namespace {
 
 constexpr double mebibyte = 1 << 20;
 
-double system_capacity() {
-  double bytes =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (bytes <= 0) return HUGE_VAL;
+double swap_bytes() {
 #ifdef __linux__
-  for (const char* path :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (double limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
-  }
   if (struct sysinfo facts{}; sysinfo(&facts) == 0) {
-    bytes += static_cast<double>(facts.totalswap) * facts.mem_unit;
+    return static_cast<double>(facts.totalswap) * facts.mem_unit;
   }
 #endif
-  return bytes;
+  return 0;
+}
+
+// The least of the numbers in `file` of a group and of those above it.
+double least_limit(const std::string& groups, std::string group, const char* file) {
+  double least = HUGE_VAL;
+  for (group.insert(0, "/"); !group.empty(); group.erase(group.rfind('/'))) {
+    if (double limit = 0; std::ifstream(groups + group + file) >> limit)
+      least = std::min(least, limit);
+  }
+  return least;
 }
 
 }  // namespace
 
+double control_group_limit(const std::string& root) {
+  constexpr std::string_view second_version = "0::";
+  constexpr std::string_view first_version = ":memory:";
+  double least = HUGE_VAL;
+  std::ifstream memberships(root + "/proc/self/cgroup");
+  for (std::string line; std::getline(memberships, line);) {
+    if (line.starts_with(second_version)) {
+      least = std::min(least, least_limit(root + "/sys/fs/cgroup",
+                                          line.substr(second_version.size()), "/memory.max"));
+    } else if (const std::size_t place = line.find(first_version); place != std::string::npos) {
+      least = std::min(
+          least, least_limit(root + "/sys/fs/cgroup/memory",
+                             line.substr(place + first_version.size()), "/memory.limit_in_bytes"));
+    }
+  }
+  return least;
+}
+
+std::size_t installed_memory() {
+  static const double bytes = std::min({static_cast<double>(std::max(sysconf(_SC_PHYS_PAGES), 0L)) *
+                                            static_cast<double>(sysconf(_SC_PAGESIZE)),
+                                        control_group_limit(), static_cast<double>(PTRDIFF_MAX)});
+  return static_cast<std::size_t>(bytes);
+}
+
 double host_capacity() {
   const char* given = std::getenv("RINGLET_MEMORY_MIB");  // NOLINT(concurrency-mt-unsafe)
   if (given == nullptr || *given == '\0') {
-    static const double capacity = system_capacity();
+    static const double capacity =
+        installed_memory() == 0 ? HUGE_VAL : static_cast<double>(installed_memory()) + swap_bytes();
     return capacity;
   }
   char* end = nullptr;

@@ -11,6 +11,8 @@
 
 namespace ringlet::cpu {
 
+constexpr std::int64_t cache_line = 64;
+
 class AlignedBytes {
  public:
   // Room for `bytes`. Growing loses the contents.

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/numbers.hpp"
 #include "cpu/job.hpp"
+#include "cpu/memory.hpp"
 #include "cpu/registration_loops.hpp"
 #include "cpu/thread_memory.hpp"
 #include "cpu/thread_pool.hpp"
@@ -16,7 +17,6 @@ namespace {
 
 namespace method = math::registration;
 
-constexpr std::int64_t cache_line = 64;
 // Up to this size each thread works on a pair of its own, in memory of its own.
 constexpr std::int64_t most_private_bytes = std::int64_t{4} << 20;
 

@@ -227,6 +227,8 @@ Route::LegPlan Route::describe_leg(std::size_t leg, std::int64_t items) const {
       items * (item_entries(leg) / extent(axis, leg) / terms), side_by_side(line),
       std::max(largest_own_room, items_.need_room ? items_.bytes / least_lines_of_huge_item : 0)};
   LegPlan plan{{kind, line, {}, lines, ends_.in, ends_.out, shared}, free};
+  const bool within_chunk = in == Slot::work_array && out == Slot::work_array;
+  plan.job.array_bytes = within_chunk ? items * items_.bytes : data_bytes();
   const Loop loop = loop_along(problem_, problem_.axes[axis], 0);
   plan.job.in.entry_stride = loop.in_stride;
   plan.job.out.entry_stride = loop.out_stride;

@@ -7,12 +7,11 @@
 #include "core/error.hpp"
 #include "core/numbers.hpp"
 #include "core/scratch_cap.hpp"
+#include "cpu/memory.hpp"
 #include "cpu/sort_row.hpp"
 
 namespace ringlet::cpu {
 namespace {
-
-constexpr std::int64_t cache_line = 64;
 
 template <class T>
 T read_at(const std::byte* array, std::int64_t index) {

@@ -75,6 +75,21 @@ TEST_P(Direct, EveryLineThatStaysInRegisters) {
   }
 }
 
+TEST_P(Direct, EveryLineThatFitsInAFewVectors) {
+  for (const std::int64_t n : {16, 24, 32, 48, 64, 96, 128, 256}) {
+    for (const bool float64 : {false, true}) {
+      for (const Transform kind : complex_kinds) {
+        TransformSpec spec = spec_for(kind, float64, {3, n}, {1});
+        expect_conforms(spec);
+        spec.norm = Norm::forward;
+        spec.in_place = true;
+        expect_conforms(spec);
+      }
+    }
+    expect_some_kind(real_kinds, {3, 2 * n}, {1});
+  }
+}
+
 TEST_P(Direct, AShortcutDoesWhatItsJobDoes) {
   if (vector_widths(Scalar::f32).empty()) return;
   for (const Transform kind :
@@ -126,6 +141,16 @@ TEST(DirectLargeArrays, AreRight) {
     expect_conforms(spec_for(kind, true, {45, 40, 42}, {0, 1, 2}));
   }
   if (!testing::quick_run()) expect_conforms(spec_for(Transform::ifft, true, {2701, 100}, {1}));
+}
+
+// Rows in groups with some left over, and crowded strips at each size that changes their width.
+TEST(DirectLargeArrays, AreRightWhereTheyAreFetchedLate) {
+  expect_conforms(spec_for(Transform::fft, false, {9001, 15}, {1}));
+  expect_conforms(spec_for(Transform::rfft, false, {67, 64, 64}, {1, 2}));
+  expect_conforms(spec_for(Transform::ifft, false, {136, 1024}, {0}));
+  if (testing::quick_run()) return;
+  expect_conforms(spec_for(Transform::ifft, false, {1088, 512}, {0}));
+  expect_conforms(spec_for(Transform::irfft, false, {1 << 19}, {0}));
 }
 
 TEST_P(Direct, LoneShortLinesOfEveryKind) {

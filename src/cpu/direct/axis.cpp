@@ -16,9 +16,19 @@ namespace {
 
 using Kind = TransformKind;
 
-// More lines than this are not in the second cache, so it pays to fetch them ahead.
-constexpr std::int64_t most_cached_bytes = std::int64_t{1} << 20;
+constexpr std::int64_t longest_fetched_bytes = std::int64_t{128} << 10;
 constexpr std::int64_t group_bytes = std::int64_t{16} << 10;
+// Lines up to this size go in groups of it, two of which fit in the nearest cache.
+constexpr std::int64_t nearest_group_bytes = 4096;
+
+// How many lines are transformed while as many are fetched. It is 0 if none is fetched.
+std::int64_t lines_in_group(std::int64_t array_bytes, std::int64_t line_bytes) {
+  if (array_bytes <= most_cached_bytes || line_bytes > longest_fetched_bytes) return 0;
+  if (line_bytes > nearest_group_bytes) return divide_up(group_bytes, line_bytes);
+  constexpr std::int64_t widest_vector = 8;  // Which short lines should fill.
+  const std::int64_t count = divide_up(nearest_group_bytes, line_bytes);
+  return count > widest_vector ? round_up(count, widest_vector) : count;
+}
 
 Loop take_innermost(Loops& loops) {
   if (loops.empty()) return {};
@@ -91,7 +101,10 @@ class Rows final : public DirectTask, Shortcut {
         room_bytes_(line_->room_bytes()),
         scratch_offset_(scratch_offset),
         in_scratch_(least_scratch(*line_, job) > 0),
-        is_small_(outer_.empty() && room_bytes_ == 0 && points() < least_shared_points) {}
+        line_bytes_(std::max(read_bytes_, written_bytes_)),
+        group_(lines_in_group(job.array_bytes, line_bytes_)),
+        is_small_(outer_.empty() && room_bytes_ == 0 && points() < least_shared_points &&
+                  group_ == 0) {}
 
   void run(const Frame& frame) const override {
     is_small_ ? run(frame[in_][0], frame[out_][0]) : run_large(frame);
@@ -137,15 +150,17 @@ class Rows final : public DirectTask, Shortcut {
   // While a group of lines is transformed, the next is fetched.
   void run_groups(const std::byte* in, std::byte* out, std::int64_t count,
                   const Workspace& space) const {
-    const std::int64_t line_bytes = std::max(read_bytes_, written_bytes_);
-    const bool fetches = count_ * line_bytes > most_cached_bytes && line_bytes <= 8 * group_bytes;
-    const std::int64_t group = fetches ? divide_up(group_bytes, line_bytes) : count;
+    const std::int64_t group = group_ > 0 ? group_ : count;
     for (; count > group; count -= group) {
       const std::byte* next_in = in + group * inner_.in_stride;
       std::byte* next_out = out + group * inner_.out_stride;
-      Lookahead ahead{
-          next_in,   next_out, inner_.in_stride, inner_.out_stride, std::min(group, count - group),
-          line_bytes};
+      Lookahead ahead{next_in,
+                      next_out,
+                      inner_.in_stride,
+                      inner_.out_stride,
+                      std::min(group, count - group),
+                      line_bytes_,
+                      line_bytes_ <= nearest_group_bytes};
       line_->run(std::exchange(in, next_in), std::exchange(out, next_out),
                  {group, inner_.in_stride, inner_.out_stride, &ahead}, space);
     }
@@ -157,6 +172,8 @@ class Rows final : public DirectTask, Shortcut {
   std::int64_t room_bytes_;
   std::int64_t scratch_offset_;
   bool in_scratch_;
+  std::int64_t line_bytes_;
+  std::int64_t group_;
   bool is_small_;
 };
 

@@ -19,6 +19,7 @@ struct AxisJob {
   LineStorage in;  // An entry stride is 0 where it is not known yet, and then not contiguous.
   LineStorage out;
   bool in_place = false;
+  std::int64_t array_bytes = 0;  // Of the larger array that it touches, with every chunk.
 };
 
 // Null unless the lines are contiguous, and tiles would be slower.

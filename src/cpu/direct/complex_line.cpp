@@ -7,6 +7,7 @@
 #include "core/numbers.hpp"
 #include "cpu/direct/codelet_line.hpp"
 #include "cpu/direct/split_line.hpp"
+#include "cpu/simd/short_lines.hpp"
 #include "cpu/simd/tiny.hpp"
 
 namespace ringlet::cpu::direct {
@@ -125,6 +126,12 @@ const VectorKernels* kernels_across(const VectorWidths& widths, std::int64_t len
 
 std::unique_ptr<Line> make_complex_line(const VectorWidths& widths, const LineSpec& spec) {
   const VectorKernels* kernels = spec.batched ? kernels_across(widths, spec.length) : nullptr;
+  for (const VectorKernels* along : widths) {
+    if (kernels != nullptr && kernels->width > along->width) break;
+    if (const Across kernel = short_line_kernel(*along, spec.length, spec.sense.backward)) {
+      return std::make_unique<CodeletLine>(LineCodelet{kernel}, 1, spec);
+    }
+  }
   // Transposing two lines of three or four points costs more than it saves.
   if (kernels != nullptr && (kernels->width > 2 || spec.length < 3 || spec.length > 4)) {
     return std::make_unique<CodeletLine>(LineCodelet{kernels->sweeps[spec.length].across},

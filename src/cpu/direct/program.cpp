@@ -8,15 +8,17 @@
 
 #include "core/numbers.hpp"
 #include "cpu/dft.hpp"
+#include "cpu/memory.hpp"
 #include "cpu/thread_memory.hpp"
 
 namespace ringlet::cpu::direct {
 namespace {
 
-// Rows a multiple of this apart would crowd into a few sets of the cache.
-constexpr std::int64_t crowding_step = 1024;
-constexpr std::int64_t cache_line = 64;
 constexpr std::int64_t nearest_cache_bytes = 32768;
+// With its output, tile and twiddles, a longer line leaves the second cache.
+constexpr std::int64_t longest_cached_line_bytes = std::int64_t{256} << 10;
+// Short rows have small butterflies, beside which fetching a single line would cost much.
+constexpr std::int64_t least_nearest_pace = 2;
 // Short repeats go through each sweep together, until their tiles are this large.
 constexpr std::int64_t shared_sweep_bytes = 4096;
 
@@ -41,7 +43,7 @@ class Program::Builder {
     std::int64_t step = vectors_ * kernels.vector_bytes();
     std::int64_t span = 1;
     for (std::size_t level = radices_.size(); level-- > 0; span *= radices_[level]) {
-      if (step % crowding_step == 0 && (!opened || span % kernels.width == 0)) step += cache_line;
+      if (is_crowding(step) && (!opened || span % kernels.width == 0)) step += cache_line;
       steps_[level] = step;
       step *= radices_[level];
     }
@@ -143,7 +145,13 @@ class Program::Builder {
     const std::vector<Site>& kept = program_.sites_.emplace_back(std::move(sites));
     call.butterflies.sites = kept.data();
     call.butterflies.sites_end = kept.data() + kept.size();
+    call.butterflies.late_sides = shape_.distant_sides & crowded_sides(call);
     program_.calls_.push_back(call);
+  }
+
+  static std::uint8_t crowded_sides(const Call& call) {
+    return (!call.from_tile && is_crowding(call.butterflies.in_step) ? input_side : 0) |
+           (!call.to_tile && is_crowding(call.butterflies.out_step) ? output_side : 0);
   }
 
   const std::byte* stage_twiddles(int radix, std::int64_t span) {
@@ -229,14 +237,18 @@ Program Program::for_line(const Radices& radices, Sense sense) {
   const std::int64_t length = product(radices.list);
   if (radices.kernels->width == 1) return for_columns(radices, {length, 1, entry, entry}, sense);
   const int first = radices.list.front();
-  Builder builder(*radices.kernels, {radices.list.begin() + 1, radices.list.end()},
-                  {length / first, first, 0, first * entry}, sense, true);
+  ColumnShape rest{length / first, first, 0, first * entry};
+  if (length * entry > longest_cached_line_bytes) rest.distant_sides = input_side | output_side;
+  Builder builder(*radices.kernels, {radices.list.begin() + 1, radices.list.end()}, rest, sense,
+                  true);
   builder.add_opening(first);
   return builder.finish();
 }
 
 void Program::run(const std::byte* in, std::byte* out, const Repeats& repeats) const {
-  if (repeats.ahead != nullptr) repeats.ahead->pace = pace_;
+  if (repeats.ahead != nullptr) {
+    repeats.ahead->pace = repeats.ahead->nearest ? std::max(pace_, least_nearest_pace) : pace_;
+  }
   if (repeats.count > 1) return run_many(in, out, repeats);
   std::byte* tile = thread_memory(Purpose::tile, tile_bytes_);
   for (const Call& call : calls_) {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/numbers.hpp"
+#include "cpu/memory.hpp"
 
 namespace ringlet::cpu::direct {
 namespace {
@@ -11,7 +12,6 @@ namespace {
 // Rows this far apart compete for the few ways of one set of the nearest cache.
 constexpr std::int64_t cache_period = 4096;
 constexpr int cache_ways = 8;
-constexpr std::int64_t cache_line = 64;
 // In vector operations.
 constexpr double move_cost = 3;
 constexpr double spill_cost = 3;

@@ -21,7 +21,14 @@ struct ColumnShape {
   std::int64_t in_step = 0;
   std::int64_t out_step = 0;
   bool in_place = false;
+  std::uint8_t distant_sides = 0;  // Those that are unlikely to be in the second cache.
 };
+
+// A larger array is not in the second cache, so it pays to fetch its parts ahead.
+constexpr std::int64_t most_cached_bytes = std::int64_t{1} << 20;
+
+// Whether rows so many bytes apart fall into a few sets of each cache, and push each other out.
+constexpr bool is_crowding(std::int64_t step) { return step % 1024 == 0; }
 
 // The widest that is no longer than a run of `count` numbers. The narrowest holds one.
 const VectorKernels& kernels_for(const VectorWidths& widths, std::int64_t count);

@@ -6,6 +6,7 @@
 #include "core/numbers.hpp"
 #include "cpu/direct/codelet_line.hpp"
 #include "cpu/direct/split_line.hpp"
+#include "cpu/simd/fetching.hpp"
 #include "cpu/simd/tiny.hpp"
 #include "cpu/thread_pool.hpp"
 
@@ -132,6 +133,12 @@ class SplitRealOutput final : public Line {
       const auto tangle = [&](std::int64_t row, std::int64_t column, std::int64_t count,
                               std::byte* strip) {
         const std::int64_t bin = row * second_ + column;
+        const std::int64_t later = bin + rows_ahead * second_;
+        if (later < half_ && half_ * entry > most_cached_bytes) {
+          const auto cache_lines = static_cast<int>(divide_up(count * entry, cache_line));
+          fetch_nearest(from + later * entry, cache_line, cache_lines);
+          fetch_nearest(from + (half_ - later) * entry, -cache_line, cache_lines);
+        }
         kernels_.mirror({from + bin * entry, from + (half_ - bin) * entry, strip, nullptr, count,
                          twiddles_.fine.at(column), twiddles_.coarse.at(row)});
         if (bin == 0) tangle_ends<Real>(from, half_, strip);
@@ -145,6 +152,8 @@ class SplitRealOutput final : public Line {
 
  private:
   static constexpr std::int64_t entry = 2 * sizeof(Real);
+  // Each row of a strip is too short for a processor to foresee the next.
+  static constexpr std::int64_t rows_ahead = 4;
 
   std::int64_t half_;
   std::int64_t second_;

@@ -32,6 +32,7 @@ struct Lookahead {
   std::int64_t out_step = 0;
   std::int64_t rows = 0;
   std::int64_t row_bytes = 0;
+  bool nearest = false;      // They are so few that they go into the nearest cache.
   std::int64_t fetched = 0;  // Of the first row.
   std::int64_t pace = 0;     // Cache lines of each side for each butterfly.
 };
@@ -43,6 +44,9 @@ struct Repeats {
   std::int64_t out_stride = 0;
   Lookahead* ahead = nullptr;
 };
+
+constexpr std::uint8_t input_side = 1;
+constexpr std::uint8_t output_side = 2;
 
 // Forward butterflies of one radix, each on one vector of neighbouring transforms. Input 0 lies at
 // the site, and input j at `in_wrap + j · in_step` bytes from it: reversed, they go backward.
@@ -56,6 +60,8 @@ struct Butterflies {
   double scale = 1;  // For bin 0, where the others have twiddles.
   // For a looped radix: root j·k for each k, then each j, both from 1 to radix/2.
   int radix = 0;
+  // Sides whose rows would not stay in the cache for long. They are fetched just before their use.
+  std::uint8_t late_sides = 0;
   const std::byte* roots = nullptr;
 };
 

@@ -1,6 +1,7 @@
 // Butterflies on interleaved numbers. Highway compiles this file once for each instruction set.
 #include <type_traits>
 
+#include "cpu/simd/fetching.hpp"
 #include "cpu/simd/interleaved.hpp"
 #include "cpu/simd/recipes.hpp"
 #include "cpu/simd/targets.hpp"
@@ -24,25 +25,6 @@ VectorWidths widths_for(Scalar /*precision*/) { return {}; }
 namespace {
 
 enum class Role : std::uint8_t { leaf, stage, opening, across };
-
-HWY_INLINE void fetch(Lookahead& ahead) {
-  constexpr std::int64_t cache_line = 64;
-  const std::int64_t end = HWY_MIN(ahead.fetched + ahead.pace * cache_line, ahead.row_bytes);
-  std::int64_t at = ahead.fetched;
-  do {
-#ifdef __GNUC__
-    __builtin_prefetch(ahead.in + at, 0, 2);
-    __builtin_prefetch(ahead.out + at, 0, 2);
-#endif
-    at = opaque(at + cache_line);
-  } while (at < end);
-  ahead.fetched = at;
-  if (at < ahead.row_bytes) return;
-  ahead.fetched = 0;
-  ahead.in += ahead.in_step;
-  ahead.out += ahead.out_step;
-  --ahead.rows;
-}
 
 template <class T, int Width>
 struct Codelets {
@@ -180,11 +162,18 @@ struct Codelets {
     const std::int64_t in_triple = opaque(3 * in_step);
     const std::int64_t out_triple = opaque(3 * out_step);
     const Vector scale = On::all(all.scale);
-    Lookahead* ahead = repeats.ahead;
+    std::uintptr_t fetches = reinterpret_cast<std::uintptr_t>(repeats.ahead) | all.late_sides;
     for (std::int64_t left = repeats.count;; in += repeats.in_stride, out += repeats.out_stride) {
       const Site* site = all.sites;
       do {
-        if (HWY_UNLIKELY(ahead != nullptr) && ahead->rows > 0) fetch(*ahead);
+        if (HWY_UNLIKELY(fetches != 0)) {
+          if (repeats.ahead != nullptr && repeats.ahead->rows > 0) {
+            fetch_some(*repeats.ahead);
+          } else {
+            fetches = all.late_sides;
+          }
+          fetch_late<Radix, On::vector_bytes, scalar_bytes>(all, site, in, out);
+        }
         const std::byte* first = in + site->in * scalar_bytes;
         const Ends ends{
             first,
@@ -245,6 +234,11 @@ struct Codelets {
       const std::int64_t taken = lines.count >= Width ? Width : 1;
       const std::int64_t in_step = taken > 1 ? lines.in_stride : 0;
       const std::int64_t out_step = taken > 1 ? lines.out_stride : 0;
+      if (HWY_UNLIKELY(lines.ahead != nullptr) && lines.ahead->rows >= 2 * Width) {
+        constexpr int count = (Radix * On::vector_bytes + cache_line - 1) / cache_line;
+        fetch_nearest(in + 2 * Width * in_step, cache_line, count);
+        fetch_nearest(out + 2 * Width * out_step, cache_line, count);
+      }
       Vector values[Radix + sizeof...(Index)];
       Vector bins[Radix];
       move_across<Radix>(Rows<const std::byte>{in, in_step, 3 * in_step}, values);

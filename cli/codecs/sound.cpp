@@ -14,8 +14,7 @@ namespace {
 constexpr std::int64_t piece = 4096;
 
 [[noreturn]] void refuse_sound(const std::string& cause) {
-  refuse("the sound is damaged or of an unknown kind (" + cause +
-         "). Save it again as WAV or FLAC");
+  refuse("the sound is damaged or of an unknown kind (" + cause + "). Save it again as WAV");
 }
 
 class Sound {
@@ -49,6 +48,10 @@ class Sound {
 
   [[nodiscard]] StoredArray description(std::int64_t frames) const {
     if (frames <= 0) refuse_sound("it has no samples");
+    if (frames < least_mp3_samples(cursor_.file)) {
+      refuse("its MP3 frames go on beyond the " + std::to_string(frames) +
+             " samples that can be read, as after a pipe or a joining. Save it again as WAV");
+    }
     return {.type = {NumberKind::real, sample_bytes()},
             .shape = info_.channels == 1 ? Shape{frames} : Shape{info_.channels, frames},
             .fortran_order = true,

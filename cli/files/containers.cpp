@@ -43,6 +43,34 @@ void check_samples(std::string_view file, std::uint64_t start, std::uint64_t siz
   if (size > held && !means_unknown(size)) refuse_size(size, held);
 }
 
+// Whether only chunks, tags or padding follow. Some programs leave out the padding of odd sizes.
+bool holds_no_sound(std::string_view rest, const Chunked& format) {
+  constexpr std::size_t longest_scrap = 256;
+  const std::uint64_t head = format.name_bytes + format.size_bytes;
+  const auto is_printable = [](char letter) { return letter >= ' ' && letter <= '~'; };
+  while (true) {
+    rest.remove_prefix(std::min(rest.find_first_not_of('\0'), rest.size()));
+    if (rest.size() <= longest_scrap) return true;
+    for (const char* tag : {"ID3", "id3", "TAG", "APETAGEX", "LIST"}) {
+      if (rest.starts_with(tag) && rest.find(format.magic) == std::string_view::npos) return true;
+    }
+    const bool named =
+        format.name_bytes > 4 || std::ranges::all_of(rest.substr(0, 4), is_printable);
+    const std::uint64_t size =
+        number_at(rest, format.name_bytes, format.size_bytes, format.big_endian);
+    const std::uint64_t start = format.size_counts_head ? 0 : head;
+    if (!named || rest.starts_with(format.magic) || size > rest.size() - start) return false;
+    rest.remove_prefix(std::max(start + size, head));
+  }
+}
+
+// A recorder that stopped early leaves too small a size, and so does the joining of files.
+void check_after_samples(std::string_view file, std::uint64_t start, std::uint64_t size,
+                         const Chunked& format) {
+  if (size == 0 || start > file.size() || size > file.size() - start) return;
+  if (!holds_no_sound(file.substr(start + size), format)) refuse_size(size, file.size() - start);
+}
+
 void check_chunks(std::string_view file, const Chunked& format) {
   const std::uint64_t head = format.name_bytes + format.size_bytes;
   for (std::uint64_t at = format.first_chunk; at + head <= file.size();) {
@@ -52,7 +80,8 @@ void check_chunks(std::string_view file, const Chunked& format) {
     if (file.substr(at).starts_with(format.samples_name)) {
       constexpr std::uint64_t wide_size_place = 28;
       if (format.magic == "RF64") size = number_at(file, wide_size_place, 8, false);
-      return check_samples(file, at + head, size);
+      check_samples(file, at + head, size);
+      return check_after_samples(file, at + head, size, format);
     }
     if (size > file.size()) return;
     at += head + (size + format.alignment - 1) / format.alignment * format.alignment;
@@ -114,6 +143,35 @@ std::string_view after_id3_tag(std::string_view file) {
   return file.substr(std::min(10 + size, file.size()));
 }
 
+void check_flac(std::string_view file) {
+  // The signature, and the head of the block that always comes first.
+  for (const char* start : {"fLaC\0\0\0\x22", "fLaC\x80\0\0\x22"}) {
+    if (file.find(std::string_view(start, 8), 1) == std::string_view::npos) continue;
+    refuse("it holds several FLAC streams, one after another. Save them as one, or each by itself");
+  }
+}
+
+struct Mp3Frame {
+  std::size_t bytes;
+  std::int64_t samples;
+};
+
+// Of layer III.
+std::optional<Mp3Frame> first_mp3_frame(std::string_view frames) {
+  constexpr std::array<std::array<std::size_t, 16>, 2> kilobits{
+      {{0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160},
+       {0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320}}};
+  constexpr std::array<std::size_t, 4> rates{44100, 48000, 32000};
+  constexpr std::array<std::size_t, 4> share_of_rate{1, 0, 2, 4};  // In quarters, by version.
+  const std::uint64_t header = number_at(frames, 0, 4, true);
+  const std::uint64_t version = header >> 19 & 3;
+  const std::size_t rate = rates[header >> 10 & 3] * share_of_rate[version] / 4;
+  const std::size_t bits = 1000 * kilobits[version == 3][header >> 12 & 15];
+  if ((header & 0xFFE60000) != 0xFFE20000 || rate == 0 || bits == 0) return std::nullopt;
+  const int samples = version == 3 ? 1152 : 576;
+  return Mp3Frame{samples / 8 * bits / rate + (header >> 9 & 1), samples};
+}
+
 }  // namespace
 
 // Exif is laid out as TIFF: a directory of 12-byte entries, each a tag, a type, a count and a
@@ -141,11 +199,27 @@ std::optional<int> exif_orientation(std::string_view segment) {
 void check_sound_is_whole(std::string_view file) {
   file = after_id3_tag(file);
   if (file.starts_with("OggS")) check_ogg(file);
+  if (file.starts_with("fLaC")) check_flac(file);
   if (const bool big_endian = file.starts_with(".snd"); big_endian || file.starts_with("dns.")) {
     check_samples(file, number_at(file, 4, 4, big_endian), number_at(file, 8, 4, big_endian));
   }
   for (const Chunked& format : chunked_formats) {
     if (file.starts_with(format.magic)) check_chunks(file, format);
+  }
+}
+
+std::int64_t least_mp3_samples(std::string_view file) {
+  constexpr std::size_t old_tag_bytes = 128;
+  // A frame of description, the encoder's delay and its padding.
+  constexpr std::int64_t most_trimmed = std::int64_t{5} * 1152;
+  std::int64_t samples = 0;
+  while (true) {
+    if (file.starts_with("TAG")) file.remove_prefix(std::min(old_tag_bytes, file.size()));
+    file = after_id3_tag(file);
+    const std::optional<Mp3Frame> frame = first_mp3_frame(file);
+    if (!frame || frame->bytes > file.size()) return samples - most_trimmed;
+    file.remove_prefix(frame->bytes);
+    samples += frame->samples;
   }
 }
 

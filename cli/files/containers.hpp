@@ -1,6 +1,7 @@
 // What the codecs' libraries leave undone: a photograph's orientation, and whether sound is whole.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -9,9 +10,12 @@ namespace ringlet::cli {
 // From 1 to 8, for a JPEG's APP1 segment that is Exif and gives one.
 std::optional<int> exif_orientation(std::string_view segment);
 
-// Refuses a WAV, RF64, Wave64, AIFF, CAF, AU or Ogg file that was cut short, and Ogg that is
-// damaged or chained. libsndfile would read a part of these and say nothing.
+// Refuses a WAV, RF64, Wave64, AIFF, CAF, AU or Ogg file that was cut short, Ogg that is damaged,
+// and files with sound beyond their stated end. libsndfile would read a part and say nothing.
 void check_sound_is_whole(std::string_view file);
+
+// By the frames that the file holds. A decoder that gives fewer has stopped early.
+std::int64_t least_mp3_samples(std::string_view file);
 
 // Whether an MP3 file begins with a count of its frames. Otherwise its length is an estimate.
 bool mp3_states_length(std::string_view file);

@@ -101,3 +101,22 @@ def test_a_flac_files_count_may_be_missing_but_not_wrong() -> None:
     assert_reads(with_flac_count(file, 0), decoded(file))
     assert "promises 9001 samples" in refusal(with_flac_count(file, 9001))
     assert "decoding it needs" in refusal(with_flac_count(file, 2**36 - 1), RINGLET_MEMORY_MIB="99")
+
+
+@pytest.mark.parametrize("kind", ["WAV", "RF64", "W64", "AIFF", "CAF", "FLAC", "MP3"])
+def test_files_that_were_joined_are_refused(kind: str) -> None:
+    assert "cannot read" in refusal(2 * saved(samples(2, 20000), kind))
+
+
+def test_a_stale_size_is_refused_but_tags_and_padding_are_not() -> None:
+    file = saved(samples(1), "WAV")
+    assert "too long" in refusal(file[:40] + struct.pack("<I", 2000) + file[44:])
+    chunk = b"bext" + struct.pack("<I", 601) + b"\xff" * 601
+    for tail in chunk + b"\0" + chunk, chunk + chunk, bytes(2000), b"ID3\4" + b"\xff" * 900:
+        assert_reads(file + tail, decoded(file))
+
+
+def test_an_mp3_whose_length_is_underestimated_is_refused() -> None:
+    loud_then_silent = np.hstack([samples(1, 9000), np.zeros((1, 200000), np.float32)])
+    file = saved(loud_then_silent, "MP3")
+    assert "MP3 frames go on" in refusal(file[file.index(file[:2], 190) :])

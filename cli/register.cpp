@@ -65,7 +65,10 @@ void register_files(const Flags& flags, const FileJob& job) {
   if (flags.plot_path && is_standard_output(*flags.plot_path)) {
     throw UsageError("the results go to the standard output, so --plot needs a file");
   }
-  if (flags.plot_path) check_writable(*flags.plot_path);
+  if (flags.plot_path) {
+    require_png_name(*flags.plot_path);
+    check_writable(*flags.plot_path);
+  }
   const std::vector<StoredArray> stored = job.read({job.input_path, job.second_path});
   const std::vector<Input> inputs{images_from(stored.front()), images_from(stored.back())};
   check_rank(stored.back(), flags);

@@ -9,17 +9,23 @@ namespace ringlet::cli {
 namespace {
 
 constexpr std::int64_t most_panels = 256;
+constexpr std::int64_t usual_step = 160;
 
 struct Flags {
   std::int64_t window = 400;
-  std::int64_t step = 160;
+  std::int64_t given_step = 0;
   std::optional<double> rate;
   int axis = -1;
 
+  // A step beyond the window would skip samples.
+  [[nodiscard]] std::int64_t step() const {
+    if (given_step > 0) return given_step;
+    return window < usual_step ? (window + 1) / 2 : usual_step;
+  }
   [[nodiscard]] StftSpec spec(const Layout& input) const {
     return {.kind = ShortTime::spectrogram,
             .input = input,
-            .framing = {.window_length = window, .step = step, .sample_rate = rate}};
+            .framing = {.window_length = window, .step = step(), .sample_rate = rate}};
   }
 };
 
@@ -27,7 +33,8 @@ Flags& add_flags(Command command) {
   auto& flags = command.make<Flags>();
   command.add_number("--window,--window-length", flags.window, 1,
                      "The samples in a frame (default: 400)");
-  command.add_number("--step", flags.step, 1, "The samples between frames (default: 160)");
+  command.add_number("--step", flags.given_step, 1,
+                     "The samples between frames (default: 160, or half of a shorter window)");
   command.add_parsed("--rate,--sample-rate", "HZ",
                      "Samples a second (default: the sound's own, else 1)",
                      "a number from 1e-12 to 1e18", [&flags](const std::string& text) {
@@ -65,7 +72,7 @@ Powers axes_of(const StftSpec& spec, const Flags& flags, const Shape& shape) {
                 .frames = shape.back(),
                 .frequency_step = rate / window,
                 .first_time = window / 2 / rate,
-                .time_step = static_cast<double>(flags.step) / rate,
+                .time_step = static_cast<double>(flags.step()) / rate,
                 .in_seconds = spec.framing.sample_rate.has_value()};
   if (powers.channels < 1 || powers.channels > most_panels) {
     refuse(

@@ -115,14 +115,22 @@ std::string ending_of(const std::string& path) {
   return ending;
 }
 
+// Other programs would take a file with such a name for something that it is not.
+bool misleads(const std::string& ending) {
+  constexpr std::string_view endings =
+      ".png .jpg .jpeg .tif .tiff .bmp .gif .webp .avif .heic .pgm .ppm .exr .svg .pdf "
+      ".wav .flac .ogg .oga .opus .mp3 .m4a .aac .aif .aiff .caf .au .w64 .mp4 "
+      ".xls .xlsx .ods .json .npz .h5 .hdf5 .mat .zip .gz ";
+  return ending.starts_with('.') && ending.find(' ') == std::string::npos &&
+         endings.find(ending + ' ') != std::string_view::npos;
+}
+
 FileFormat format_for(const std::string& path, bool draws) {
   const std::string ending = ending_of(path);
   if (ending == ".csv") return FileFormat::csv;
   if (ending == ".tsv" || ending == ".txt") return FileFormat::tsv;
   if (ending == ".png" && draws) return FileFormat::png;
-  for (const char* misleading :
-       {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".wav", ".flac", ".ogg"}) {
-    if (ending != misleading) continue;
+  if (misleads(ending)) {
     throw UsageError("this result cannot be written as " + ending +
                      ". End the name with .npy or .csv, or give --format");
   }
@@ -159,6 +167,12 @@ std::vector<StoredArray> read_arrays(const std::vector<std::string>& paths,
                      " applies to tables in text, and no input is one. Leave it out");
   }
   return arrays;
+}
+
+void require_png_name(const std::string& path) {
+  const std::string ending = ending_of(path);
+  if (ending == ".png" || !misleads(ending)) return;
+  throw UsageError("a picture cannot be written as " + ending + ". End the name with .png");
 }
 
 void require_numbers(const StoredArray& array) {

@@ -25,6 +25,9 @@ std::vector<StoredArray> read_arrays(const std::vector<std::string>& paths,
 // Refuses strings, dates and records.
 void require_numbers(const StoredArray& array);
 
+// Refuses a name that promises another kind of file.
+void require_png_name(const std::string& path);
+
 enum class FileFormat : std::uint8_t { npy, csv, tsv, png };
 
 // A file to be written, which has passed every check that needs no contents.

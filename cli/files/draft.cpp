@@ -7,10 +7,12 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <charconv>
 #include <climits>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <optional>
 
 #include "cli/files/bytes.hpp"
 
@@ -56,9 +58,23 @@ void catch_signals() {
   }
 }
 
+// The open file that such a name stands for. Replacing it would lose what others have written.
+std::optional<int> named_descriptor(const std::string& path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
+    if (!path.starts_with(folder)) continue;
+    int descriptor = 0;
+    const char* end = path.data() + path.size();
+    const auto [stop, error] = std::from_chars(path.data() + folder.size(), end, descriptor);
+    if (error == std::errc() && stop == end) return descriptor;
+  }
+  return std::nullopt;
+}
+
 bool is_stream(const std::string& path) {
   struct stat status {};
-  return is_standard_output(path) ||
+  return named_descriptor(path) ||
          (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
@@ -98,9 +114,7 @@ int open_nameless([[maybe_unused]] const std::string& folder) {
 
 }  // namespace
 
-bool is_standard_output(const std::string& path) {
-  return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1";
-}
+bool is_standard_output(const std::string& path) { return named_descriptor(path) == STDOUT_FILENO; }
 
 void check_writable(const std::string& path) {
   if (is_stream(path)) return;
@@ -116,15 +130,15 @@ void check_writable(const std::string& path) {
 }
 
 bool is_same_file(const std::string& first, const std::string& second) {
-  if (is_standard_output(first) && is_standard_output(second)) return true;
+  if (named_descriptor(first)) return named_descriptor(first) == named_descriptor(second);
   return !is_stream(first) && !is_stream(second) && real_path(first) == real_path(second);
 }
 
 Draft::Draft(const std::string& path)
     : shown_name_(path == "-" ? "to the standard output" : "'" + path + "'") {
   catch_signals();
-  if (is_standard_output(path)) {
-    descriptor_ = dup(STDOUT_FILENO);
+  if (const std::optional<int> named = named_descriptor(path)) {
+    descriptor_ = dup(*named);
   } else if (is_stream(path)) {
     descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   } else {

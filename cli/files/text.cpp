@@ -107,8 +107,10 @@ class TableReader {
     std::int64_t rows = 0;
     for (; const auto line = dialect_.rows.next(); ++rows) {
       if (rows == 0) take_pattern(*line);
+      check_passed_lines();
       read_row(*line);
     }
+    check_passed_lines();
     if (doubt_ && !groups_are_sure_) refuse_either_mark(*doubt_, doubt_->text);
     return values_.array(rows == 1 || columns_ == 1 ? Shape{rows * columns_}
                                                     : Shape{rows, columns_});
@@ -124,6 +126,19 @@ class TableReader {
     }
   }
 
+  [[noreturn]] void refuse_empty_cell(const Line& line, std::size_t column) const {
+    refuse(line.name() + " has nothing in column " + std::to_string(column + 1) +
+           ". Fill it in, with nan for a missing value" +
+           (line.number == first_.number
+                ? ", or leave out a header with --skip-lines " + std::to_string(line.number)
+                : ""));
+  }
+
+  void check_passed_lines() const {
+    const std::optional<Line>& empty = dialect_.rows.lone_empty_cell();
+    if (empty && columns_ == 1) refuse_empty_cell(*empty, 0);
+  }
+
   void read_row(const Line& line) {
     std::size_t column = 0;
     std::int64_t count = 0;
@@ -133,8 +148,7 @@ class TableReader {
         ++count;
       }
       if (column < filled_.size() && filled_[column] == cell->empty()) {
-        refuse((cell->empty() ? line : first_).name() + " has nothing in column " +
-               std::to_string(column + 1) + ". Fill it in, with nan for a missing value");
+        refuse_empty_cell(cell->empty() ? line : first_, column);
       }
     }
     if (count == columns_) return;

@@ -35,10 +35,14 @@ bool take_wide_space(std::string_view& text) {
   return std::ranges::any_of(wide_spaces, [&](auto space) { return take_prefix(text, space); });
 }
 
-// Such as #N/A or #DIV/0!, which stand in a cell and so start no comment.
+// Such as #N/A or #DIV/0!, in any language. They stand in a cell, and so start no comment.
 bool is_spreadsheet_error(std::string_view text) {
-  const std::size_t end = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ", 1);
-  return end > 1 && end < text.size() && (text[end] == '/' || text[end] == '!' || text[end] == '?');
+  constexpr std::array<std::string_view, 4> unmarked{"#NV", "#SAKNAS", "#YOK", "#HI\xC3\x81NYZIK"};
+  const std::string_view word = text.substr(0, text.find_first_of(" \t,;\""));
+  if (std::ranges::count(unmarked, word) > 0) return true;
+  const auto is_small_letter = [](char letter) { return letter >= 'a' && letter <= 'z'; };
+  return word.size() > 2 && !is_digit(word[1]) && std::ranges::none_of(word, is_small_letter) &&
+         word.find_first_of("/!?", 2) != std::string_view::npos;
 }
 
 std::string_view without_comment(std::string_view line) {
@@ -157,10 +161,12 @@ std::string_view Lines::take() {
 }
 
 std::optional<Line> Lines::next() {
+  lone_empty_cell_.reset();
   while (!rest_.empty()) {
     const std::string_view text = without_comment(take());
     const bool plain = !text.empty() && (is_digit(text[0]) || text[0] == '-');
     if (plain || Cells(text, any_delimiter).next()) return Line{number_, text};
+    if (!lone_empty_cell_ && text == "\"\"") lone_empty_cell_ = Line{number_, text};
   }
   return std::nullopt;
 }

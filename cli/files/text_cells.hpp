@@ -23,12 +23,15 @@ class Lines {
   Lines(std::string_view text, std::int64_t skipped_lines);
 
   std::optional<Line> next();
+  // A line of only "" that the last `next` passed over: a missing value, if there is one column.
+  [[nodiscard]] const std::optional<Line>& lone_empty_cell() const { return lone_empty_cell_; }
 
  private:
   std::string_view take();
 
   std::string_view rest_;
   std::int64_t number_ = 0;
+  std::optional<Line> lone_empty_cell_;
 };
 
 // As a delimiter, this stands for a run of spaces and tabs.

@@ -16,8 +16,9 @@ bool is_number(std::string_view cell) { return parse_number(cell, '.') || parse_
 
 // A number, a mistyped one, or what people write for a missing one.
 bool resembles_number(std::string_view cell) {
-  constexpr std::array<std::string_view, 10> missing{"NA",   "N/A",  "n/a",  "na", "#N/A",
-                                                     "null", "NULL", "None", "?",  "-"};
+  constexpr std::array<std::string_view, 15> missing{"NA",      "N/A",  "n/a",  "na",   "n.a.",
+                                                     "N.A.",    "null", "NULL", "None", "none",
+                                                     "missing", "?",    "-",    "--",   "#N/A"};
   if (is_number(cell) || std::ranges::count(missing, cell) > 0) return true;
   const auto numeric = std::ranges::count_if(cell, [](char c) { return has("0123456789.,+-", c); });
   return cell.starts_with('#') || (2 * numeric > std::ssize(cell) && !has(cell, ' ') &&
@@ -69,11 +70,27 @@ std::optional<Line> pass_heading(Lines& rows) {
          "and put commas, semicolons, tabs or spaces between the numbers");
 }
 
-// A first row with a slip in it must not pass for a header.
+// Whether `above` has something over each of the first row's numbers, and a number over some.
+bool continues_columns(std::string_view above, std::string_view first, char delimiter) {
+  bool any_number = false;
+  Cells upper(above, delimiter);
+  for (Cells lower(first, delimiter); const auto cell = lower.next();) {
+    const std::string_view over = upper.next().value_or("");
+    if (cell->empty()) continue;
+    if (over.empty()) return false;
+    any_number = any_number || is_number(over);
+  }
+  return any_number;
+}
+
+// A row with a slip or a label in it must not pass for a header. But any title has spaces.
 void check_heading(const Line& above, const Line& first, char delimiter) {
   const Census likeness = count_cells(above.text, delimiter, resembles_number);
   const bool as_wide = likeness.cells == count_cells(first.text, delimiter, is_number).cells;
-  if (2 * likeness.passed + (as_wide ? 1 : 0) <= likeness.cells) return;
+  if (2 * likeness.passed + (as_wide ? 1 : 0) <= likeness.cells &&
+      (delimiter == spaces || !continues_columns(above.text, first.text, delimiter))) {
+    return;
+  }
   const auto word = count_cells(above.text, delimiter, is_number).first_failed;
   refuse(above.name() + " may be a header or a row: " + excerpt(word.value_or(above.text)) +
          " is not a number. Correct it, or leave the line out with --skip-lines " +
@@ -119,11 +136,29 @@ bool commas_delimit(Lines rows, const std::optional<Line>& above, const TextOpti
   if (!first) return false;
   if (options.decimal) return options.decimal == '.';
   const std::int64_t cells = std::ranges::count(first->text, ',') + 1;
-  if (above && count_cells(above->text, ',', is_number).cells == cells) return true;
-  if (no_pair || cells > 2) return !no_pair;
+  const bool all_named = above && count_cells(above->text, ',', is_number).cells == cells;
+  if (all_named != no_pair) return all_named;
+  if (!no_pair && cells > 2) return true;
   refuse(first->name() + ": " + excerpt(first->text) +
          " may be one number or two. Give --delimiter comma for two, --decimal comma for one with "
          "decimals, or --delimiter space --decimal point for one with thousands");
+}
+
+// One column of numbers with thousands also reads as several. That is likelier, unless the header
+// has another width, or commas stand between spaces.
+void check_thousands(Lines rows, const std::optional<Line>& above, char delimiter) {
+  const Line first = *Lines(rows).next();
+  const std::int64_t cells = count_cells(first.text, delimiter, is_number).cells;
+  if (cells < 2 || (above && count_cells(above->text, delimiter, is_number).cells == cells)) return;
+  bool doubtful = above.has_value();
+  while (const auto line = rows.next()) {
+    if (!is_number(trimmed(line->text))) return;
+    doubtful = doubtful || (delimiter == spaces && has(line->text, ','));
+  }
+  if (!doubtful) return;
+  refuse(first.name() + ": " + excerpt(trimmed(first.text)) +
+         " may be one number with thousands, or several. Give --delimiter tab for one, or " +
+         (delimiter == spaces ? "--delimiter space" : "--delimiter comma") + " for several");
 }
 
 char find_decimal(Lines rows, char delimiter) {
@@ -161,6 +196,10 @@ Dialect find_dialect(std::string_view text, const TextOptions& options) {
     dialect.delimiter = *delimiter;
   } else if (has(text, ',') && commas_delimit(dialect.rows, above, options)) {
     dialect.delimiter = ',';
+  }
+  if (!options.delimiter &&
+      (dialect.delimiter == spaces || (dialect.delimiter == ',' && !options.decimal))) {
+    check_thousands(dialect.rows, above, dialect.delimiter);
   }
   if (above) check_heading(*above, first, dialect.delimiter);
   dialect.decimal =

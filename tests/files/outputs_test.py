@@ -141,3 +141,12 @@ def test_the_manuals_example_runs() -> None:
     printed = subprocess.check_output(["sh", "-ec", example], env=os.environ | {"PATH": path})
     assert printed.endswith(b"true\n10\n20\n")
     assert Path("spectrum.csv").read_text() == "4.0+0.0j,6.0+0.0j\n-2.0+0.0j,-2.0+0.0j\n"
+
+
+def test_an_open_log_is_added_to() -> None:
+    Path("log").write_bytes(b"before\n")
+    with open("log", "ab") as log:
+        for name in "/dev/stderr", f"/dev/fd/{log.fileno()}":
+            words = [PROGRAM, "sort", "-", name, "--format", "csv"]
+            subprocess.run(words, input=b"2 1", stderr=log, pass_fds=[log.fileno()], check=True)
+    assert Path("log").read_bytes() == b"before\n1\n2\n1\n2\n"

@@ -72,6 +72,13 @@ def test_tables_from_numpy_and_csv(dtype: Any, shape: tuple[int, ...]) -> None:
         ("1,5\n3\n2,05\n", "", [1.5, 3, 2.05]),
         ("1,234\n5\n", "--delimiter space --decimal point", [1234, 5]),
         ("100,200,300\n400,500,600\n", "", [[100, 200, 300], [400, 500, 600]]),
+        ("Sum\n1 234,5\n2 345,5\n", "--delimiter tab", [1234.5, 2345.5]),
+        ("People\n1,234,567\n2,345,678\n", "--delimiter tab", [1234567, 2345678]),
+        ("i x\n1 234,5\n2 345,5\n", "", [[1, 234.5], [2, 345.5]]),
+        ("Volts, V\n1,05\n-0,25\n", "--decimal comma", [1.05, -0.25]),
+        ('1.5,2\n""\n3,4\n', "", [[1.5, 2], [3, 4]]),
+        ("#!/bin/x\n#TITLE\n1\n#1/2\n2\n", "", [1, 2]),
+        ("Run 7 today\n1 2 3\n4 5 6\n", "", [[1, 2, 3], [4, 5, 6]]),
         ("1.234 5.678\n", "", [1.234, 5.678]),
         ("1.234;5\n", "--decimal comma", [1234, 5]),
         ("1.234;5.678,5\n", "", [1234, 5678.5]),
@@ -107,6 +114,19 @@ def test_what_the_table_or_a_flag_settles(text: str, flags: str, expected: list[
         ("1\n1e999\n", "line 2: '1e999' is not a number", "Correct"),
         ("1\n2\n3 4\n", "line 3 has 2 numbers", "nan"),
         ("x,y,z\n1,2.x,3\n4,5,6\n", "line 2 may be a header or a row: '2.x'", "--skip-lines 2"),
+        ("a,b,v\nA,kg,1.5\n,,7.5\n", "line 2 may be a header or a row: 'A'", "--skip-lines 2"),
+        ("t,v,w\n0,cold,no\n1,3.5,4\n", "line 2 may be a header or a row", "--skip-lines 2"),
+        ("0 n.a. n.a.\n1 3.5 4\n", "line 1 may be a header or a row", "--skip-lines 1"),
+        (",0,1\n0,1.5,3\n", "line 1 has nothing in column 1", "--skip-lines 1"),
+        ('x\n1.5\n""\n2.5\n', "line 3 has nothing in column 1", "nan"),
+        ('x\n""\n2.5\n', "line 2 has nothing in column 1", "nan"),
+        ('1.5\n""\n', "line 2 has nothing in column 1", "nan"),
+        ("1,5;2\n#NV;3\n", "line 2: '#NV' is not a number", "nan"),
+        ("1,5;2\n#\u041d/\u0414;3\n", "line 2: '#", "nan"),
+        ("1.5\n#\u00a1DIV/0!\n", "line 2: '#", "nan"),
+        ("1 234,5\n2 345,6\n", "line 1: '1 234,5' may be one number", "--delimiter tab"),
+        ("People\n1,234,567\n", "line 2: '1,234,567' may be one number", "--delimiter tab"),
+        ("Volts, V\n1,05\n-0,25\n", "line 2: '1,05' may be one number or two", "--decimal comma"),
         ("N/A\n1\n2\n", "line 1 may be a header or a row", "--skip-lines 1"),
         ("day,x\n2024-05-01,2\n", "line 2: '2024-05-01' is not a number", "dates"),
         ("\n# nothing\n", "no numbers", "table"),
@@ -148,11 +168,20 @@ def test_each_command_reads_and_writes_tables() -> None:
     np.testing.assert_allclose(found, expected, atol=1e-12)
 
 
+def test_a_short_windows_default_step_skips_no_sample() -> None:
+    samples = noise((900,), float)
+    expected = signal.spectrogram(samples, 1, "hann", 128, 64, detrend=False)[2]
+    np.testing.assert_allclose(result("spectrogram - - --window 128", npy(samples)), expected)
+
+
 def test_flags_and_names_that_cannot_apply_are_refused() -> None:
     cube = npy(np.ones((2, 2, 2)))
     assert "3 axes" in fail("fft - out.csv", cube)
     assert "--decimal applies to tables" in fail("fft - out.npy --decimal comma", cube, status=2)
     assert "comma|semicolon" in fail("fft - out.npy --delimiter :", cube, status=2)
     assert "cannot be written as .png" in fail("fft - out.png", cube, status=2)
+    assert "cannot be written as .mp3" in fail("fft - song.MP3", cube, status=2)
+    assert "as .jpg" in fail("register a b --window 8 --plot field.jpg", status=2)
+    assert "Leave it out" in fail("fft - out.npy --real", npy([1j, 2]))
     succeed("fft - out.png --format npy", cube)
     assert np.load("out.png").shape == (2, 2, 2)

@@ -111,7 +111,7 @@ class PlanState {
         program_of(problem, route, rank, view_of(own.input, problem.input_type(), Area::input),
                    view_of(own.output, problem.output_type(), Area::output));
     local = plan_tasks(program, problem.dimensions, requests[rank].norm,
-                       filter_of(problem, route, rank, own), device);
+                       filter_of(problem, route, rank, own), own.kernel.has_value(), device);
     courier_.emplace(program, channel_->communicator());
     arguments = arguments_of(problem, own);
     output = own.output;

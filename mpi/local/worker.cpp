@@ -85,9 +85,9 @@ ringlet::Plan plan_within(ringlet::TransformSpec spec, std::int64_t spare, const
   return plan;
 }
 
-void check_no_named_arrays(const ringlet::Plan& plan, const Task& task) {
+void check_no_named_arrays(const ringlet::Plan& plan, const Task& task, bool has_kernel) {
   for (std::size_t index = task.in_place ? 1 : 2; index < plan.arguments().size(); ++index) {
-    if (plan.arguments()[index].name == "kernel") continue;
+    if (has_kernel && plan.arguments()[index].name == "kernel") continue;
     refuse(
         "the spectrum step reads the named array ", plan.arguments()[index].name,
         ", but a distributed plan has no such arguments. Give step::array values, or set kernel");
@@ -102,7 +102,7 @@ void* pointer_to(const Buffer& buffer, Backend backend) {
 }  // namespace
 
 LocalPlans plan_tasks(const Program& program, int dimensions, Norm norm,
-                      const step::Function& filter, const Device& device) {
+                      const step::Function& filter, bool has_kernel, const Device& device) {
   LocalPlans local{device, dimensions};
   PlanCache cache;
   for (const Task& task : program.tasks) {
@@ -113,7 +113,7 @@ LocalPlans plan_tasks(const Program& program, int dimensions, Norm norm,
       if (task.filters) spec.store = filter;
       return plan_within(std::move(spec), program.spare_bytes, device);
     });
-    check_no_named_arrays(*plan, task);
+    check_no_named_arrays(*plan, task, has_kernel);
     local.scratch_bytes = std::max(local.scratch_bytes, plan->scratch_bytes());
   }
   return local;

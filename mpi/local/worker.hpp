@@ -18,9 +18,9 @@ struct LocalPlans {
   std::size_t scratch_bytes = 0;
 };
 
-// `filter` may read an array named "kernel".
+// With `has_kernel`, `filter` may read an array named "kernel".
 LocalPlans plan_tasks(const Program& program, int dimensions, Norm norm,
-                      const step::Function& filter, const Device& device);
+                      const step::Function& filter, bool has_kernel, const Device& device);
 
 // A plan that copies between two layouts of one shape and type.
 ringlet::Plan plan_copy(Layout from, Layout to, const Device& device);

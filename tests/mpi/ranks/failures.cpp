@@ -61,10 +61,12 @@ TEST(Planning, RefusesBadConvolutions) {
     return value;
   };
   expect_refusal(plan, "my own fault");
-  spec.spectrum = [](const step::Expr& value, const Box&) {
-    return value * step::array("mask", {DType::float32, {1}});
-  };
-  expect_refusal(plan, "named array mask");
+  for (const std::string name : {"mask", "kernel"}) {
+    spec.spectrum = [&](const step::Expr& value, const Box&) {
+      return value * step::array(name, {DType::float32, {1}});
+    };
+    expect_refusal(plan, "named array " + name);
+  }
   if (world_ranks() == 1) return;
   spec = {.dtype = DType::float32, .shape = {14, 8}};
   spec.input = box_of({14, 8}, {world_ranks(), 1}, world_rank());

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "recipe.hpp"
+#include "ringlet/error.hpp"
 #include "threads.hpp"
 
 namespace ringlet::fftw {
@@ -156,6 +157,13 @@ void execute_or_end(const Handle* plan, const NewArrays&... arrays) noexcept {
 }  // namespace
 
 Handle* make_plan(Problem problem, const Arrays& arrays, bool backward) {
+  for (const void* part :
+       {arrays.input.real, arrays.input.imaginary, arrays.output.real, arrays.output.imaginary}) {
+    if (distance(nullptr, part) % bytes_of(problem.precision) == 0) continue;
+    throw Error(ErrorCode::invalid_argument, "an array is misaligned. Start it at a multiple of " +
+                                                 std::to_string(bytes_of(problem.precision)) +
+                                                 " bytes");
+  }
   auto plan = std::make_unique<OwnPlan>(std::move(problem), arrays, backward);
   if (is_logging()) say("planned " + name_of(plan->problem));
   return plan.release();

@@ -104,7 +104,9 @@ bool keep(Precision precision, std::optional<Wisdom> wisdom) {
     return reinterpret_cast<int (*)(const char*)>(import)(wisdom->text().c_str()) != 0;
   }
   Wisdom& kept = store().wisdom[precision];
-  if (kept.heading == wisdom->heading) wisdom->entries.merge(kept.entries);
+  // FFTW too refuses the wisdom of another build.
+  if (!kept.entries.empty() && kept.heading != wisdom->heading) return false;
+  wisdom->entries.merge(kept.entries);
   if (!wisdom->entries.empty()) kept = std::move(*wisdom);
   return true;
 }

@@ -65,6 +65,8 @@ TEST(Fftw, SenselessProblemsGiveNullPlans) {
   EXPECT_EQ(fftw_plan_r2r_1d(1, data.data(), data.data(), FFTW_REDFT00, 0), nullptr);
   EXPECT_EQ(fftw_plan_r2r_1d(8, data.data(), data.data(), static_cast<fftw_r2r_kind>(11), 0),
             nullptr);
+  auto* askew = reinterpret_cast<double*>(reinterpret_cast<char*>(data.data()) + 4);
+  EXPECT_EQ(fftw_plan_dft_r2c_1d(4, askew, complex + 16, FFTW_UNALIGNED), nullptr);
   const fftw_iodim64 line{4, 1, 1};
   for (const fftw_iodim64 batch :
        {fftw_iodim64{-1, 4, 4}, {2, 4, 0}, {2, PTRDIFF_MIN, 4}, {PTRDIFF_MAX, 4, 4}}) {
@@ -251,6 +253,12 @@ TEST_F(Wisdom, AFileIsNotEmptiedByAProgramThatHasNone) {
   EXPECT_EQ(fftw_export_wisdom_to_filename(path.c_str()), 1);
   EXPECT_EQ(contents_of(path), measured);
   EXPECT_EQ(fftw_export_wisdom_to_filename((folder / "no/such/folder").c_str()), 0);
+}
+
+TEST_F(Wisdom, ThatOfAnotherBuildIsRefusedAndDisplacesNone) {
+  ASSERT_EQ(fftw_import_wisdom_from_string(measured.c_str()), 1);
+  EXPECT_EQ(fftw_import_wisdom_from_string("(fftw-3.3.1 fftw_wisdom #x1 (entry 0))"), 0);
+  EXPECT_TRUE(spares_fftw_its_measuring(taken(fftw_export_wisdom_to_string())));
 }
 
 TEST_F(Wisdom, OtherTextIsRefused) {

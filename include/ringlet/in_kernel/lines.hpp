@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 #include "ringlet/in_kernel/complex.hpp"
 
@@ -79,13 +80,26 @@ class SplitLine {
 
 namespace detail {
 
+// Braces refuse to narrow, so a pair of integers or four floats take two zeros but not two reals.
+template <class Element, class = void>
+inline constexpr bool takes_zeros = false;
+template <class Element>
+inline constexpr bool takes_zeros<Element, std::void_t<decltype(Element{0, 0})>> = true;
+template <class Element, class Real, class = void>
+inline constexpr bool takes_reals = false;
+template <class Element, class Real>
+inline constexpr bool takes_reals<
+    Element, Real, std::void_t<decltype(Element{std::declval<Real>(), std::declval<Real>()})>> =
+    true;
+
 template <class Element>
 struct PartsOf {
   static_assert(!std::is_arithmetic_v<Element>,
                 "These are scalars: pass interleaved(data) or split(real, imag)");
-  static_assert(sizeof(Element) == 2 * sizeof(float) || sizeof(Element) == 2 * sizeof(double),
-                "A complex type must hold just two floats or two doubles");
   using Real = std::conditional_t<sizeof(Element) == 2 * sizeof(float), float, double>;
+  static_assert(sizeof(Element) == 2 * sizeof(Real) &&
+                    (takes_reals<Element, Real> || !takes_zeros<Element>),
+                "A complex type must hold just two floats or two doubles");
   using Scalar = std::conditional_t<std::is_const_v<Element>, const Real, Real>;
 };
 

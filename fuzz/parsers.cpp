@@ -112,6 +112,7 @@ bool run_containers(std::string_view input) {
   const std::optional<int> orientation = cli::exif_orientation(input);
   expect(!orientation || (*orientation >= 1 && *orientation <= 8), "an orientation from 1 to 8");
   expect(!cli::mp3_states_length(input) || input.size() >= 4, "a length to be stated somewhere");
+  expect(input.starts_with(cli::without_wave64_tags(input)), "only an end to be cut off");
   expect(cli::least_mp3_samples(input) <= 24 * std::ssize(input), "no more samples than fit");
   const bool whole = accepts([&] { cli::check_sound_is_whole(input); });
   if (whole && input.starts_with("OggS")) {

@@ -19,7 +19,8 @@ constexpr std::int64_t piece = 4096;
 
 class Sound {
  public:
-  explicit Sound(const SharedBytes& file) : file_(file), cursor_{as_text(file.bytes)} {
+  explicit Sound(const SharedBytes& file)
+      : file_(file), cursor_{without_wave64_tags(as_text(file.bytes))} {
     SF_VIRTUAL_IO calls{[](void* self) -> sf_count_t { return std::ssize(of(self).file); },
                         [](sf_count_t offset, int whence, void* self) -> sf_count_t {
                           return of(self).seek(offset, whence);

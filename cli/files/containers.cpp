@@ -23,10 +23,11 @@ struct Chunked {
   bool size_counts_head = false;
 };
 
+constexpr Chunked wave64{"riff", "data", 40, 16, 8, false, 8, true};
 constexpr std::array<Chunked, 6> chunked_formats{{{"RIFF", "data", 12, 4, 4, false, 2},
                                                   {"RIFX", "data", 12, 4, 4, true, 2},
                                                   {"RF64", "data", 12, 4, 4, false, 2},
-                                                  {"riff", "data", 40, 16, 8, false, 8, true},
+                                                  wave64,
                                                   {"FORM", "SSND", 12, 4, 4, true, 2},
                                                   {"caff", "data", 8, 4, 8, true, 1}}};
 
@@ -50,9 +51,10 @@ bool holds_no_sound(std::string_view rest, const Chunked& format) {
   const auto is_printable = [](char letter) { return letter >= ' ' && letter <= '~'; };
   while (true) {
     rest.remove_prefix(std::min(rest.find_first_not_of('\0'), rest.size()));
-    if (rest.size() <= longest_scrap) return true;
+    if (rest.size() <= longest_scrap || rest.find_first_not_of(rest[0]) == std::string_view::npos)
+      return true;
     for (const char* tag : {"ID3", "id3", "TAG", "APETAGEX", "LIST"}) {
-      if (rest.starts_with(tag) && rest.find(format.magic) == std::string_view::npos) return true;
+      if (rest.starts_with(tag)) return true;
     }
     const bool named =
         format.name_bytes > 4 || std::ranges::all_of(rest.substr(0, 4), is_printable);
@@ -64,14 +66,13 @@ bool holds_no_sound(std::string_view rest, const Chunked& format) {
   }
 }
 
-// A recorder that stopped early leaves too small a size, and so does the joining of files.
-void check_after_samples(std::string_view file, std::uint64_t start, std::uint64_t size,
-                         const Chunked& format) {
-  if (size == 0 || start > file.size() || size > file.size() - start) return;
-  if (!holds_no_sound(file.substr(start + size), format)) refuse_size(size, file.size() - start);
-}
+struct Extent {
+  std::uint64_t start;
+  std::uint64_t size;
+};
 
-void check_chunks(std::string_view file, const Chunked& format) {
+std::optional<Extent> find_samples(std::string_view file, const Chunked& format) {
+  if (!file.starts_with(format.magic)) return std::nullopt;
   const std::uint64_t head = format.name_bytes + format.size_bytes;
   for (std::uint64_t at = format.first_chunk; at + head <= file.size();) {
     std::uint64_t size =
@@ -80,12 +81,24 @@ void check_chunks(std::string_view file, const Chunked& format) {
     if (file.substr(at).starts_with(format.samples_name)) {
       constexpr std::uint64_t wide_size_place = 28;
       if (format.magic == "RF64") size = number_at(file, wide_size_place, 8, false);
-      check_samples(file, at + head, size);
-      return check_after_samples(file, at + head, size, format);
+      return Extent{at + head, size};
     }
-    if (size > file.size()) return;
+    if (size > file.size()) break;
     at += head + (size + format.alignment - 1) / format.alignment * format.alignment;
   }
+  return std::nullopt;
+}
+
+// A recorder that stopped early leaves too small a size, and so does the joining of files.
+void check_after_samples(std::string_view file, const Extent& samples, const Chunked& format) {
+  const std::string_view rest = file.substr(samples.start);
+  // Eight bytes that are the same in every file of one maker: most formats' kind and first name.
+  const std::string_view signature = file.substr(format.first_chunk == 12 ? 8 : 0, 8);
+  if (rest.find(signature) != std::string_view::npos) {
+    refuse("it holds a second header, as after a pipe or a joining. Save it again as WAV");
+  }
+  if (samples.size == 0 || samples.size > rest.size()) return;
+  if (!holds_no_sound(rest.substr(samples.size), format)) refuse_size(samples.size, rest.size());
 }
 
 constexpr std::array<std::uint32_t, 256> ogg_remainders = [] {
@@ -169,7 +182,20 @@ std::optional<Mp3Frame> first_mp3_frame(std::string_view frames) {
   const std::size_t bits = 1000 * kilobits[version == 3][header >> 12 & 15];
   if ((header & 0xFFE60000) != 0xFFE20000 || rate == 0 || bits == 0) return std::nullopt;
   const int samples = version == 3 ? 1152 : 576;
-  return Mp3Frame{samples / 8 * bits / rate + (header >> 9 & 1), samples};
+  const std::size_t bytes = samples / 8 * bits / rate + (header >> 9 & 1);
+  return bytes <= frames.size() ? std::optional(Mp3Frame{bytes, samples}) : std::nullopt;
+}
+
+// From the first of four frames in a row on, since one alone could be chance.
+std::string_view next_mp3_frames(std::string_view bytes) {
+  for (; !bytes.empty(); bytes.remove_prefix(1)) {
+    std::string_view rest = bytes;
+    for (int count = 1; const std::optional<Mp3Frame> frame = first_mp3_frame(rest); ++count) {
+      if (count == 4) return bytes;
+      rest.remove_prefix(frame->bytes);
+    }
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -204,23 +230,30 @@ void check_sound_is_whole(std::string_view file) {
     check_samples(file, number_at(file, 4, 4, big_endian), number_at(file, 8, 4, big_endian));
   }
   for (const Chunked& format : chunked_formats) {
-    if (file.starts_with(format.magic)) check_chunks(file, format);
+    if (const std::optional<Extent> samples = find_samples(file, format)) {
+      check_samples(file, samples->start, samples->size);
+      check_after_samples(file, *samples, format);
+    }
   }
 }
 
+std::string_view without_wave64_tags(std::string_view file) {
+  const std::optional<Extent> samples = find_samples(file, wave64);
+  if (!samples || samples->size == 0 || samples->size > file.size()) return file;
+  return file.substr(0, samples->start + samples->size);
+}
+
 std::int64_t least_mp3_samples(std::string_view file) {
-  constexpr std::size_t old_tag_bytes = 128;
-  // A frame of description, the encoder's delay and its padding.
-  constexpr std::int64_t most_trimmed = std::int64_t{5} * 1152;
+  // A frame of description, and if that states them, the encoder's delay and its padding.
+  const std::int64_t most_trimmed = std::int64_t{1152} * (mp3_states_length(file) ? 5 : 1);
   std::int64_t samples = 0;
-  while (true) {
-    if (file.starts_with("TAG")) file.remove_prefix(std::min(old_tag_bytes, file.size()));
-    file = after_id3_tag(file);
-    const std::optional<Mp3Frame> frame = first_mp3_frame(file);
-    if (!frame || frame->bytes > file.size()) return samples - most_trimmed;
-    file.remove_prefix(frame->bytes);
+  file = after_id3_tag(file);
+  while (const std::optional<Mp3Frame> frame = first_mp3_frame(file)) {
     samples += frame->samples;
+    file.remove_prefix(frame->bytes);
+    if (!first_mp3_frame(file)) file = next_mp3_frames(file);  // Tags may lie between joined files.
   }
+  return samples - most_trimmed;
 }
 
 bool mp3_states_length(std::string_view file) {

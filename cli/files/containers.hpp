@@ -14,6 +14,9 @@ std::optional<int> exif_orientation(std::string_view segment);
 // and files with sound beyond their stated end. libsndfile would read a part and say nothing.
 void check_sound_is_whole(std::string_view file);
 
+// libsndfile would take whatever follows the samples of a Wave64 file for more of them.
+std::string_view without_wave64_tags(std::string_view file);
+
 // By the frames that the file holds. A decoder that gives fewer has stopped early.
 std::int64_t least_mp3_samples(std::string_view file);
 

@@ -13,6 +13,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
+#include <utility>
 
 #include "cli/files/bytes.hpp"
 
@@ -78,6 +79,14 @@ bool is_stream(const std::string& path) {
          (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
+std::optional<std::pair<dev_t, ino_t>> regular_file_identity(const std::string& path) {
+  struct stat status {};
+  const std::optional<int> descriptor = named_descriptor(path);
+  const int result = descriptor ? fstat(*descriptor, &status) : stat(path.c_str(), &status);
+  if (result != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return std::pair(status.st_dev, status.st_ino);
+}
+
 // Ends with a slash.
 std::string folder_of(const std::string& path) {
   const std::size_t slash = path.rfind('/');
@@ -117,8 +126,14 @@ int open_nameless([[maybe_unused]] const std::string& folder) {
 bool is_standard_output(const std::string& path) { return named_descriptor(path) == STDOUT_FILENO; }
 
 void check_writable(const std::string& path) {
-  if (is_stream(path)) return;
   const std::string name = "'" + path + "'";
+  if (const std::optional<int> descriptor = named_descriptor(path)) {
+    // One that closes at an exec was not inherited, but is the program's own.
+    const bool inherited = fcntl(*descriptor, F_GETFD) == 0;
+    errno = ENOENT;
+    require_success(inherited, "cannot write", name);
+  }
+  if (is_stream(path)) return;
   const std::string target = real_path(path);
   struct stat status {};
   const bool folder = stat(target.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
@@ -130,7 +145,11 @@ void check_writable(const std::string& path) {
 }
 
 bool is_same_file(const std::string& first, const std::string& second) {
-  if (named_descriptor(first)) return named_descriptor(first) == named_descriptor(second);
+  if (named_descriptor(first) || named_descriptor(second)) {
+    const auto identity = regular_file_identity(first);
+    return named_descriptor(first) == named_descriptor(second) ||
+           (identity && identity == regular_file_identity(second));
+  }
   return !is_stream(first) && !is_stream(second) && real_path(first) == real_path(second);
 }
 

@@ -37,12 +37,15 @@ bool take_wide_space(std::string_view& text) {
 
 // Such as #N/A or #DIV/0!, in any language. They stand in a cell, and so start no comment.
 bool is_spreadsheet_error(std::string_view text) {
-  constexpr std::array<std::string_view, 4> unmarked{"#NV", "#SAKNAS", "#YOK", "#HI\xC3\x81NYZIK"};
+  // The words for a missing value have no closing mark.
+  constexpr std::array<std::string_view, 10> missing{
+      "#N/A", "#N/B", "#N/D", "#NV", "#I/T", "#SAKNAS", "#YOK", "#HIÁNYZIK", "#Н/Д", "#Δ/Υ"};
   const std::string_view word = text.substr(0, text.find_first_of(" \t,;\""));
-  if (std::ranges::count(unmarked, word) > 0) return true;
+  if (std::ranges::count(missing, word) > 0) return true;
   const auto is_small_letter = [](char letter) { return letter >= 'a' && letter <= 'z'; };
-  return word.size() > 2 && !is_digit(word[1]) && std::ranges::none_of(word, is_small_letter) &&
-         word.find_first_of("/!?", 2) != std::string_view::npos;
+  return (word.ends_with('!') || word.ends_with('?')) &&
+         ((word[1] >= 'A' && word[1] <= 'Z') || (word[1] & 0x80)) &&
+         std::ranges::none_of(word, is_small_letter);
 }
 
 std::string_view without_comment(std::string_view line) {

@@ -149,8 +149,8 @@ bool commas_delimit(Lines rows, const std::optional<Line>& above, const TextOpti
 void check_thousands(Lines rows, const std::optional<Line>& above, char delimiter) {
   const Line first = *Lines(rows).next();
   const std::int64_t cells = count_cells(first.text, delimiter, is_number).cells;
-  if (cells < 2 || (above && count_cells(above->text, delimiter, is_number).cells == cells)) return;
-  bool doubtful = above.has_value();
+  if (cells < 2) return;
+  bool doubtful = above && count_cells(above->text, delimiter, is_number).cells != cells;
   while (const auto line = rows.next()) {
     if (!is_number(trimmed(line->text))) return;
     doubtful = doubtful || (delimiter == spaces && has(line->text, ','));

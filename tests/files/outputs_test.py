@@ -150,3 +150,11 @@ def test_an_open_log_is_added_to() -> None:
             words = [PROGRAM, "sort", "-", name, "--format", "csv"]
             subprocess.run(words, input=b"2 1", stderr=log, pass_fds=[log.fileno()], check=True)
     assert Path("log").read_bytes() == b"before\n1\n2\n1\n2\n"
+
+
+def test_a_descriptor_must_be_open_and_no_other_output() -> None:
+    np.save("in.npy", [2, 1])
+    assert "/dev/fd/3" in fail("sort in.npy out.npy --values in.npy --values-out /dev/fd/3")
+    with open("out.npy", "wb") as out:
+        words = [PROGRAM, *"sort in.npy - --values in.npy --values-out out.npy".split()]
+        assert b"one file" in subprocess.run(words, stdout=out, stderr=subprocess.PIPE).stderr

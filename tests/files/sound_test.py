@@ -105,14 +105,22 @@ def test_a_flac_files_count_may_be_missing_but_not_wrong() -> None:
 
 @pytest.mark.parametrize("kind", ["WAV", "RF64", "W64", "AIFF", "CAF", "FLAC", "MP3"])
 def test_files_that_were_joined_are_refused(kind: str) -> None:
-    assert "cannot read" in refusal(2 * saved(samples(2, 20000), kind))
+    file = saved(samples(2, 20000), kind)
+    assert "cannot read" in refusal(file + file)
+    assert "cannot read" in refusal(file + b"APETAGEX" * 9 + file)
+
+
+def test_what_follows_the_samples_of_wave64_is_no_sound() -> None:
+    file = saved(samples(1), "W64")
+    tag = b"levl" + bytes(12) + struct.pack("<Q", 424) + b"\x55" * 400
+    assert_reads(file + tag, decoded(file))
 
 
 def test_a_stale_size_is_refused_but_tags_and_padding_are_not() -> None:
     file = saved(samples(1), "WAV")
     assert "too long" in refusal(file[:40] + struct.pack("<I", 2000) + file[44:])
     chunk = b"bext" + struct.pack("<I", 601) + b"\xff" * 601
-    for tail in chunk + b"\0" + chunk, chunk + chunk, bytes(2000), b"ID3\4" + b"\xff" * 900:
+    for tail in chunk + b"\0" + chunk, chunk + chunk, b"\x1a" * 2000, b"ID3\4" + b"RIFF" * 200:
         assert_reads(file + tail, decoded(file))
 
 

@@ -139,18 +139,16 @@ V well_placed(const Frame& frame, const NewtonStep<V>& step, const Evidence<V>& 
 template <class V>
 Estimate<V> refine(const Frame& frame, V round, const Shift<V>& windowed_at, const Shift<V>& start,
                    const Strength<V>& strength, const NewtonSums<V>& sums) {
-  constexpr float reliable_move = 0.2F;
   const NewtonStep<V> step = newton_step(frame, sums);
   const Evidence<V> evidence = weigh(frame, sums[0] * step.rise, strength, windowed_at);
-  const V reliable = convinces(frame, evidence, &Standard::refined_confidence) *
-                     (1.0F - one_if_above(step.distance, reliable_move)) *
-                     well_placed(frame, step, evidence);
   // Windows pull the answer toward the shift that they were placed for, so follow it until it
   // rests. The flatter the peak, the stronger the pull, and the more a small move leaves undone.
   const V sharpness = step.flattest * (frame.longest_side() * frame.longest_side());
   const V settled_move = min(max(sharpness * 5e-4F, like(round, 0.03F)), like(round, 0.1F));
-  const V moving = one_if_above(step.distance - settled_move, 0) *
-                   one_if_above(evidence.significance, hopeless_significance) *
+  const V unsettled = one_if_above(step.distance - settled_move, 0);
+  const V reliable = convinces(frame, evidence, &Standard::refined_confidence) *
+                     (1.0F - unsettled) * well_placed(frame, step, evidence);
+  const V moving = unsettled * one_if_above(evidence.significance, hopeless_significance) *
                    (1.0F - one_if_above(round, max_rounds - 1.5F));
   Shift<V> end = start;
   for (int axis = frame.first; axis < axis_count; ++axis) end[axis] = end[axis] + step.move[axis];

@@ -103,6 +103,20 @@ TEST_P(Pictures, ALoneEdgeIsNotReliable) {
   }
 }
 
+TEST_P(Pictures, AnAnswerThatStillCreepsIsNotReliable) {
+  const auto waves = [](std::int64_t top, std::int64_t left) {
+    Array<float> image({1, 64, 64});
+    for (std::int64_t y = 0; y < 64; ++y) {
+      for (std::int64_t x = 0; x < 64; ++x) {
+        image[64 * y + x] =
+            static_cast<float>(std::sin((left + x) / 30.0) + std::cos((top + y) / 25.0));
+      }
+    }
+    return image;
+  };
+  expect_unreliable(run(waves(50, 50), waves(47, 55)));
+}
+
 TEST_P(Pictures, BadPixelsSpoilOnlyTheirOwnPair) {
   using Limits = std::numeric_limits<float>;
   constexpr int pixels = 45 * 45;

@@ -66,7 +66,7 @@ Flags& add_flags(Command command, const Family& family) {
 DType input_type(NumberType type, Transform kind) {
   const DType dtype = floating_type_for(type);
   if (kind == Transform::rfft && is_complex(dtype)) {
-    refuse("--real takes real values, but the input is complex. Leave it out, or add --inverse");
+    refuse("--real takes real input, but this is complex. Leave it out, or add --inverse");
   }
   if (kind != Transform::irfft) return dtype;
   return conformance::complex_type(dtype == DType::float16 ? DType::float32 : dtype);

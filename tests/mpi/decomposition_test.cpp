@@ -43,7 +43,7 @@ struct Rank {
       if (problem.kernel) value *= step::array("kernel", factors);
       return tilt(value, trimmed(turn.start, problem.dimensions));
     };
-    local = plan_tasks(program, problem.dimensions, Norm::ortho, filter, problem.kernel.has_value(),
+    local = plan_tasks(program, problem.dimensions, Norm::ortho, filter, problem.kernel != nullptr,
                        cpu());
     const HostSpan source = problem.in_place ? output.memory : input.memory;
     worker.emplace(program, local, Areas<HostSpan>{source, output.memory, kernel.memory, work},
@@ -155,7 +155,7 @@ TEST(Decomposition, MemoryStaysWithinThreeTimesTheLargestOfInputOutputAndShare) 
       const Program program = dense_program(problem, route, static_cast<int>(rank));
       const auto filter = [](const step::Expr& value) { return 2 * value; };
       const LocalPlans local = plan_tasks(program, problem.dimensions, Norm::backward, filter,
-                                          problem.kernel.has_value(), cpu());
+                                          problem.kernel != nullptr, cpu());
       EXPECT_LE(program.work_bytes + program.staging_bytes + local.scratch_bytes,
                 promised_bytes(problem, route.back().result().bricks[rank], static_cast<int>(rank)))
           << text_of(problem) << ", seed " << seed << ", rank " << rank;

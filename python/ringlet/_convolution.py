@@ -58,6 +58,7 @@ def _convolve(settings: tuple[Any, ...], x: Array, kernel: Array, out: Array) ->
         return deliver(_convolve(settings, x[None], kernel[None], None)[0], out)
     listed = convolved_axes(max(x.ndim, kernel.ndim), axes)
     if any(a.ndim >= -axis and a.shape[axis] == 0 for a in (x, kernel) for axis in listed):
+        _spec(mode, listed, summed_axis, name == "correlate", normalize)  # To refuse bad settings.
         complex_ = any(is_complex(dtype_name(a.dtype)) for a in (x, kernel))
         dtype = floating_type(needs_double([x, kernel]), complex_)
         return deliver(framework_of(x).allocator((0,), dtype, x)(), out)
@@ -152,5 +153,5 @@ def plan_convolution(
     spec.kernel_form = member(_core.KernelForm, kernel_form, "kernel_form")
     spec.load, spec.spectrum, spec.store = map(step.traced, (load, spectrum, store))
     set_result(spec, double, dtype)
-    spec.tune_seconds = tune
+    assign(spec, tune_seconds=tune)
     return Plan(spec, inputs, device, max_scratch_bytes, kept_kernel=kept)

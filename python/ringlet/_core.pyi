@@ -60,6 +60,7 @@ class Layout:
 class Borrowed:
     layout: Layout
     gpu: int | None
+    address: int
     def is_apart_from(self, other: Borrowed, /) -> bool: ...
     def is_same_as(self, other: Borrowed, /) -> bool: ...
 

@@ -7,7 +7,7 @@ from . import _core
 from ._devices import DeviceLike, choose_device
 from ._frameworks import Array, Layout, dtype_name, framework_of, together
 from ._jobs import Inputs, Spec, assign, deliver, free_target, has_double, start
-from ._types import borrowed, dense, floating, layout_of
+from ._types import borrowed, dense, floating, layout_of, refuse_masks
 
 Prepare = Callable[[Array], Array]
 
@@ -46,7 +46,8 @@ class Plan:
         self._layouts = [layout_of(x) for x in inputs] + [a.layout for a in read[len(inputs) :]]
         self._results = [argument.layout for argument in arguments if not argument.read]
         self._takes_out = not isinstance(spec, _core.SortSpec | _core.RegistrationSpec)
-        self._prepare = prepare
+        # A step's named arrays come after the job's own.
+        self._prepares = [prepare] * len(inputs) + [floating] * (len(read) - len(inputs))
         self._finish = finish
         self._calls = _core.CallCache(16, 1 << 62)
 
@@ -82,13 +83,15 @@ class Plan:
             arrays += tuple(named[name] for name in rest)
         result = self._calls.run(None, arrays, out)
         if result is None:
+            if not self._takes_out:
+                refuse_masks(*arrays)
             result = self._run(tuple(map(self._fit, together(*arrays), range(len(arrays)))), out)
         return result if self._finish is None else self._finish(result)
 
     def _fit(self, x: Array, index: int) -> Array:
         name, expected = self._names[index], self._layouts[index]
         if dtype_name(x.dtype) != expected.dtype or not _core.borrow(x):
-            x = self._prepare(x)
+            x = self._prepares[index](x)
         given = layout_of(x)
         if given.shape != expected.shape:
             raise ValueError(f"{name} has the shape {given.shape}, not the plan's {expected.shape}")

@@ -9,10 +9,10 @@ import numpy as np
 from . import _core
 from ._devices import DeviceLike, device_setting
 from ._frameworks import Array, Layout, dtype_name, framework_of, numpy, together
-from ._jobs import integers, run
+from ._jobs import assign, integers, run
 from ._plan import Plan, examples
 from ._transform import Integers
-from ._types import is_complex, layout_of
+from ._types import is_complex, layout_of, refuse_masks
 
 _EXACT_IN_FLOAT32 = ("bool", "int8", "int16", "float16", "bfloat16", "float32")
 
@@ -93,6 +93,7 @@ def register(
     by default, half a window. `subpixel=False` gives the whole-pixel peak, which is faster.
     `max_shift` limits the search. Sizes are one number, or one for each axis.
     """
+    refuse_masks(reference, moved)
     inputs = tuple(map(_pixels, together(reference, moved)))
     settings, device = _settings(batch, subpixel, max_shift, window, step), device_setting(device)
     key = ("register", settings, device)
@@ -116,7 +117,7 @@ def plan_registration(
     inputs = examples(_pixels, reference, moved)
     settings = _settings(batch, subpixel, max_shift, window, step)
     spec = _spec(inputs, settings)
-    spec.tune_seconds = tune
+    assign(spec, tune_seconds=tune)
     return Plan(
         spec, inputs, device, max_scratch_bytes, _pixels, functools.partial(_read, settings)
     )

@@ -13,7 +13,7 @@ from ._devices import DeviceLike, device_setting
 from ._frameworks import Array, Layout, dtype_name, framework_of, together
 from ._jobs import integers, member, repeat, run
 from ._plan import Plan, examples
-from ._types import dense, layout_of
+from ._types import borrowed, dense, layout_of, refuse_masks
 
 _KEY_TYPES = {"float16", "bfloat16", "float32", "float64"} | {
     f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
@@ -91,7 +91,11 @@ def _sort_rows(kind: str, inputs: Sequence[Array], order: _Order, device: Device
         keys, indices = _sort_rows("keys_and_indices", (keys,), order, device)
         indices = indices[(..., *[None] * (values.ndim - keys.ndim))]
         return keys, framework.take(values, indices, keys.ndim - 1)
-    arrays = tuple(map(dense, inputs)) + (() if order.offsets is None else (order.offsets,))
+    arrays = tuple(map(dense, inputs))
+    # Values of several numbers are moved in words of up to four bytes.
+    if arrays[-1].ndim > keys.ndim and borrowed(arrays[1]).address % 4:
+        arrays = (arrays[0], framework.converted(arrays[1], dtype_name(arrays[1].dtype)))
+    arrays += () if order.offsets is None else (order.offsets,)
     key = ("sort", kind, -1, order.descending, order.bits, device)
     result = run(key, arrays, None, lambda: _spec(kind, arrays, order), device)
     return result if isinstance(result, tuple) else (result,)
@@ -107,11 +111,11 @@ def _sort(
     device: Any,
 ) -> Any:
     key = ("sort", kind, axis, descending, bits, device)
-    result = repeat(key, given, None) if offsets is None else None
+    single_values = getattr(given[0], "ndim", 0) == getattr(given[-1], "ndim", 0)
+    result = repeat(key, given, None) if offsets is None and single_values else None
     if result is not None:
         return result
-    if any(isinstance(x, np.ma.MaskedArray) for x in given):
-        raise TypeError("a sort would lose the mask of a masked array. Give its .filled(...)")
+    refuse_masks(*given)
     inputs = together(*given)
     rank = inputs[0].ndim
     _check_values(inputs[0].shape, inputs[-1].shape)

@@ -157,5 +157,5 @@ def plan_stft(
     inputs = examples(prepare, x)
     spec = _spec(kind, inputs[0], _settings(framing))
     set_result(spec, _needs_double(inputs[0]), dtype)
-    spec.tune_seconds = tune
+    assign(spec, tune_seconds=tune)
     return Plan(spec, inputs, device, max_scratch_bytes, prepare)

@@ -207,5 +207,5 @@ def plan_transform(
         raise ValueError("at least 1 axis must be transformed")
     spec.load, spec.store = step.traced(load), step.traced(store)
     set_result(spec, needs_double(inputs), dtype)
-    spec.tune_seconds = tune
+    assign(spec, tune_seconds=tune)
     return Plan(spec, inputs, device, max_scratch_bytes, prepare)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from . import _core
 from ._frameworks import Array, Layout, dtype_name, framework_of
 
@@ -62,6 +64,12 @@ def floating(x: Array, complex_: bool = False) -> Array:
     return framework_of(x).converted(
         x, floating_type(is_double(dtype), True) if complex_ else dtype
     )
+
+
+def refuse_masks(*given: Array) -> None:
+    """For sorts and registration. Transforms ignore a mask, as SciPy's do."""
+    if any(isinstance(x, np.ma.MaskedArray) for x in given):
+        raise TypeError("this job would lose the mask of a masked array. Give its .filled(...)")
 
 
 def dense(x: Array) -> Array:

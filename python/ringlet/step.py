@@ -76,6 +76,21 @@ def _reflected(name: str) -> Callable[[Value, Value], "Expr"]:
     return lambda a, b: _binary(name)(b, a)
 
 
+def _logical(name: str) -> Callable[[Value, Value], "Expr"]:
+    """For `&` and `|`, of which a whole number would be expected to take bits."""
+
+    def apply(a: Value, b: Value) -> "Expr":
+        for value in a, b:
+            if type(value) is int or "int" in str(getattr(value, "dtype", "")):
+                raise TypeError(
+                    "in a step, & and | join comparisons, and do not work on bits. "
+                    "For a remainder, use i - n * floor(i / n)"
+                )
+        return _binary(name)(a, b)
+
+    return apply
+
+
 real = _unary("real", "The real part.")
 imag = _unary("imag", "The imaginary part.")
 conj = _unary("conjugate", "The complex conjugate.")
@@ -111,11 +126,12 @@ def array(name: str, like: Array | Layout) -> "Expr":
 
 
 def _varying_power(base: "Expr", exponent: "Expr") -> "Expr":
-    """As in NumPy, a negative base has whole powers, and 0 ** 0 is 1."""
+    """As in NumPy, a negative base has whole powers, and 0 ** 0 and 1 ** inf are 1."""
     equal, whole = _binary("equal"), floor(exponent.real)
     sign = where(equal(exponent, whole), 1 - 2 * (whole - 2 * floor(whole / 2)), math.nan)
     magnitude = exp(log(where(base < 0, -base, base)) * exponent)
-    return where(equal(exponent, 0), 1, where(base < 0, sign * magnitude, magnitude))
+    is_one = equal(exponent, 0) | equal(base, 1)
+    return where(is_one, 1, where(base < 0, sign * magnitude, magnitude))
 
 
 def _power(base: Value, exponent: Value) -> "Expr":
@@ -150,8 +166,8 @@ _NUMPY_FUNCTIONS: dict[str, Callable[..., Value]] = {
         ).split()
     },
     "logical_not": _unary("logical_not"),
-    "bitwise_and": _binary("logical_and"),
-    "bitwise_or": _binary("logical_or"),
+    "bitwise_and": _logical("logical_and"),
+    "bitwise_or": _logical("logical_or"),
     "true_divide": _binary("divide"),
     "square": functools.partial(_power, exponent=2),
     "power": _power,
@@ -182,8 +198,8 @@ class Expr:
     __sub__, __rsub__ = _binary("subtract"), _reflected("subtract")
     __mul__, __rmul__ = _binary("multiply"), _reflected("multiply")
     __truediv__, __rtruediv__ = _binary("divide"), _reflected("divide")
-    __and__, __rand__ = _binary("logical_and"), _reflected("logical_and")
-    __or__, __ror__ = _binary("logical_or"), _reflected("logical_or")
+    __and__ = __rand__ = _logical("logical_and")
+    __or__ = __ror__ = _logical("logical_or")
     __lt__, __le__ = _binary("less"), _binary("less_equal")
     __gt__, __ge__ = _binary("greater"), _binary("greater_equal")
     __eq__ = _binary("equal")  # type: ignore[assignment]

@@ -141,6 +141,9 @@ void bind_arrays(nb::module_& module) {
                    [](const Borrowed& self) {
                      return self.gpu == on_host ? std::nullopt : std::optional(self.gpu);
                    })
+      .def_prop_ro(
+          "address",
+          [](const Borrowed& self) { return reinterpret_cast<std::uintptr_t>(self.start); })
       .def("is_apart_from",
            [](const Borrowed& a, const Borrowed& b) { return aliasing(a, b) == Aliasing::apart; })
       .def("is_same_as",

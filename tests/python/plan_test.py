@@ -207,3 +207,35 @@ def test_tuned_plans_travel_between_processes(tmp_path: Path) -> None:
     tune = "print(ringlet.plan_transform('fft', x, tune=0.5).explain())\n"
     assert "tuning:" in in_new_process("first", tune + "saved.write_bytes(ringlet.export_cache())")
     assert int(in_new_process("second", "print(ringlet.import_cache(saved.read_bytes()))")) > 0
+
+
+def test_a_named_array_is_not_made_complex_with_the_input() -> None:
+    bins, gate = noise((5,), "c16"), np.arange(8) > 3
+    plan = ringlet.plan_transform("irfft", bins, store=lambda x: x * step.array("gate", gate))
+    assert_close(plan(bins, gate=gate), np.fft.irfft(bins) * gate)
+
+
+@pytest.mark.parametrize("bits", [1, np.uint8(3), np.arange(4)])
+def test_a_step_takes_no_bits(bits: Any) -> None:
+    with pytest.raises(TypeError, match="do not work on bits"):
+        ringlet.plan_transform("fft", np.ones(4), load=lambda _: step.index(0) & bits)
+
+
+def test_one_to_any_power_is_one() -> None:
+    x = np.array([[np.inf], [2]])
+    assert ringlet.plan_transform("fft", x, axes=1, load=lambda x: 1.0**x)(x).tolist() == [[1], [1]]
+
+
+def test_masks_are_not_dropped_even_after_a_plain_call() -> None:
+    plain = noise((16, 16), "f4")
+    sort, register = ringlet.plan_sort("keys", plain), ringlet.plan_registration(plain, plain)
+    for job in sort, lambda x: register(x, x), lambda x: ringlet.register(x, x):
+        job(plain)
+        with pytest.raises(TypeError, match="mask"):
+            job(np.ma.masked_less(plain, 0))
+
+
+def test_values_of_several_numbers_may_start_anywhere() -> None:
+    keys, numbers = np.array([3, 1, 2, 0]), np.arange(9, dtype="i2")
+    for values in numbers[:8].reshape(4, 2), numbers[1:].reshape(4, 2):
+        np.testing.assert_array_equal(ringlet.sort_by_key(keys, values)[1], values[keys])

@@ -49,7 +49,7 @@ std::vector<double> window_of(const Framing& framing, std::int64_t length) try {
 
 double divisor_of(const StftShape& shape, std::optional<double> sample_rate) {
   if (sample_rate && shape.scaling != Scaling::density) {
-    refuse("sample_rate applies only to the scaling density. Choose that, or leave it unset");
+    refuse("sample_rate applies to Scaling::density only. Choose that, or leave it unset");
   }
   const double rate = sample_rate.value_or(1);
   if (!std::isfinite(rate) || rate <= 0) refuse("sample_rate is ", rate, ", but must be above 0");
@@ -60,7 +60,7 @@ double divisor_of(const StftShape& shape, std::optional<double> sample_rate) {
   }
   long double sum = 0;
   for (const long double weight : shape.window) sum += density ? weight * weight : weight;
-  if (sum == 0) refuse("window sums to 0, so this scaling would divide by 0. Use the scaling none");
+  if (sum == 0) refuse("window sums to 0, so this scaling would divide by 0. Use Scaling::none");
   return static_cast<double>(density ? std::sqrt(rate * sum) : sum);
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cli/files/containers.hpp"
+#include "cli/files/mp3.hpp"
 #include "cli/files/npy.hpp"
 #include "cli/files/text.hpp"
 #include "fuzz/targets.hpp"

@@ -6,6 +6,7 @@
 
 #include "cli/codecs/decoding.hpp"
 #include "cli/files/containers.hpp"
+#include "cli/files/mp3.hpp"
 
 namespace ringlet::cli {
 namespace {

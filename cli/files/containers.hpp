@@ -1,7 +1,6 @@
 // What the codecs' libraries leave undone: a photograph's orientation, and whether sound is whole.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -16,11 +15,5 @@ void check_sound_is_whole(std::string_view file);
 
 // libsndfile would take whatever follows the samples of a Wave64 file for more of them.
 std::string_view without_wave64_tags(std::string_view file);
-
-// By the frames that the file holds. A decoder that gives fewer has stopped early.
-std::int64_t least_mp3_samples(std::string_view file);
-
-// Whether an MP3 file begins with a count of its frames. Otherwise its length is an estimate.
-bool mp3_states_length(std::string_view file);
 
 }  // namespace ringlet::cli

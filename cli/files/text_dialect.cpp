@@ -83,7 +83,8 @@ bool continues_columns(std::string_view above, std::string_view first, char deli
   return any_number;
 }
 
-// A row with a slip or a label in it must not pass for a header. But any title has spaces.
+// A row with a slip or a label in it must not pass for a header. Spaces part the words of a
+// title too, so there it takes more numbers.
 void check_heading(const Line& above, const Line& first, char delimiter) {
   const Census likeness = count_cells(above.text, delimiter, resembles_number);
   const bool as_wide = likeness.cells == count_cells(first.text, delimiter, is_number).cells;

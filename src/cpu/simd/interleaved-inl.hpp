@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "cpu/simd/interleaved.hpp"
+#include "cpu/simd/recipes.hpp"
 
 #if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
 
@@ -90,6 +91,16 @@ struct Interleaved {
       }
       return Negative ? hn::NegMulAdd(size, right, left) : hn::MulAdd(size, right, left);
     }
+  }
+
+  // One step of a butterfly whose inputs are the first of `values`, and whose bins stay in
+  // registers.
+  template <int Radix, int Index>
+  static HWY_INLINE void step(Vector* values, Vector* bins) {
+    constexpr CodeletStep now = recipe<Radix>[Index];
+    values[Radix + Index] = combine<now.imaginary, now.unit, (now.factor < 0)>(
+        values[now.left], values[now.right], now.factor);
+    if constexpr (now.bin >= 0) bins[now.bin] = values[Radix + Index];
   }
 
   // By c + i·s, given as c, c and −s, s.

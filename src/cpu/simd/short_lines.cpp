@@ -55,21 +55,13 @@ struct ShortLine {
     return table;
   }();
 
-  template <int Radix, int Index>
-  static HWY_INLINE void step(Vector* values, Vector* bins) {
-    constexpr CodeletStep now = recipe<Radix>[Index];
-    values[Radix + Index] = On::template combine<now.imaginary, now.unit, (now.factor < 0)>(
-        values[now.left], values[now.right], now.factor);
-    if constexpr (now.bin >= 0) bins[now.bin] = values[Radix + Index];
-  }
-
   // Backward, the inputs after the first are taken in reverse.
   template <int Radix, bool Backward, int... Index>
   static HWY_INLINE void butterfly(Vector* column, std::integer_sequence<int, Index...>) {
     Vector values[Radix + sizeof...(Index)];
 #pragma GCC unroll 16
     for (int i = 0; i < Radix; ++i) values[i] = column[Backward ? (Radix - i) % Radix : i];
-    (step<Radix, Index>(values, column), ...);
+    (On::template step<Radix, Index>(values, column), ...);
   }
 
   template <bool Backward>

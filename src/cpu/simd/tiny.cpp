@@ -33,14 +33,6 @@ struct Tiny {
   using On = Interleaved<T, 1>;
   using Vector = typename On::Vector;
 
-  template <int Index>
-  static HWY_INLINE void step(Vector* values, Vector* bins) {
-    constexpr CodeletStep now = recipe<Points>[Index];
-    values[Points + Index] = On::template combine<now.imaginary, now.unit, (now.factor < 0)>(
-        values[now.left], values[now.right], now.factor);
-    if constexpr (now.bin >= 0) bins[now.bin] = values[Points + Index];
-  }
-
   // Backward, the inputs after the first are taken in reverse.
   template <int... Index>
   static HWY_INLINE void transform(Vector* line, bool backward, double scale,
@@ -53,7 +45,7 @@ struct Tiny {
 #pragma GCC unroll 20
       for (int i = 0; i < Points; ++i) values[i] = line[i];
     }
-    (step<Index>(values, line), ...);
+    (On::template step<Points, Index>(values, line), ...);
     if (scale == 1) return;
 #pragma GCC unroll 20
     for (int i = 0; i < Points; ++i) line[i] = hn::Mul(line[i], On::all(scale));

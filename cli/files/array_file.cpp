@@ -117,12 +117,12 @@ std::string ending_of(const std::string& path) {
 
 // Other programs would take a file with such a name for something that it is not.
 bool misleads(const std::string& ending) {
-  constexpr std::string_view endings =
-      ".png .jpg .jpeg .tif .tiff .bmp .gif .webp .avif .heic .pgm .ppm .exr .svg .pdf "
-      ".wav .flac .ogg .oga .opus .mp3 .m4a .aac .aif .aiff .caf .au .w64 .mp4 "
-      ".xls .xlsx .ods .json .npz .h5 .hdf5 .mat .zip .gz ";
-  return ending.starts_with('.') && ending.find(' ') == std::string::npos &&
-         endings.find(ending + ' ') != std::string_view::npos;
+  constexpr std::array endings{
+      ".png",  ".jpg", ".jpeg", ".tif", ".tiff", ".bmp",  ".gif",  ".webp", ".avif", ".heic",
+      ".pgm",  ".ppm", ".exr",  ".svg", ".pdf",  ".wav",  ".flac", ".ogg",  ".oga",  ".opus",
+      ".mp3",  ".m4a", ".aac",  ".aif", ".aiff", ".caf",  ".au",   ".w64",  ".mp4",  ".xls",
+      ".xlsx", ".ods", ".json", ".npz", ".h5",   ".hdf5", ".mat",  ".zip",  ".gz"};
+  return std::ranges::count(endings, ending) > 0;
 }
 
 FileFormat format_for(const std::string& path, bool draws) {

@@ -17,7 +17,6 @@ namespace ringlet::cli {
 namespace {
 
 constexpr double mebibyte = 1 << 20;
-constexpr double unlimited = 1e30;
 
 double allocated_bytes = 0;
 
@@ -50,8 +49,10 @@ double available_memory() {
   }
   const auto installed = static_cast<double>(Device("cpu").info().memory_bytes);
   const std::string report = system_file("/proc/meminfo");
-  double limit = std::min(installed, 1024 * number_after(report, "MemAvailable:", unlimited)) +
-                 1024 * number_after(report, "SwapFree:", 0);
+  double limit = 1024 * (number_after(report, "MemAvailable:", installed / 1024) +
+                         number_after(report, "SwapFree:", 0));
+  // Less than the system has means a control group's limit, which may allow no swap.
+  if (installed < 1024 * number_after(report, "MemTotal:", 0)) limit = std::min(limit, installed);
   limit = std::min(limit, static_cast<double>(PTRDIFF_MAX));
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit set{};
